@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.25)
+project(Warploupe VERSION 0.1.0 LANGUAGES CXX)
+
+option(WARPLOUPE_TESTS "Build the C++ tests, which need Catch2" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+include(third_party/dependencies.cmake)
+include(third_party/cuda.cmake)
+include(third_party/embed.cmake)
+
+# Aggregates here leave members to their defaults on purpose.
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+
+add_subdirectory(kernels)
+add_subdirectory(app)
+
+if(WARPLOUPE_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

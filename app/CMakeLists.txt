@@ -1,0 +1,31 @@
+# The standard headers take longer to compile than most of our files do.
+set(common_headers <algorithm> <array> <cmath> <functional> <map> <memory> <mutex> <optional> <span> <stop_token>
+    <string> <vector> <fmt/format.h>)
+
+# A library of every .cpp in the given folders.
+function(add_layer name)
+    list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
+    add_library(${name} STATIC ${sources})
+    target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/app ${PROJECT_SOURCE_DIR}/kernels)
+    target_link_libraries(${name} PUBLIC fmt::fmt)
+    target_precompile_headers(${name} PRIVATE ${common_headers})
+endfunction()
+
+add_layer(simulator base ptx simulator)
+target_link_libraries(simulator PRIVATE TBB::tbb ${CMAKE_DL_LIBS})
+# Every simulated operation rounds once, whichever instruction set it is compiled for. The rest lets loops vectorise.
+target_compile_options(simulator PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math
+    $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
+
+# All but the window: no OpenGL, GLFW or ImGui.
+add_layer(engine image device analysis timeline labs)
+cuda_object(engine ${CMAKE_CURRENT_SOURCE_DIR}/analysis/pixel_algorithms.cu)
+target_link_libraries(engine PUBLIC simulator CUDA::cudart_static PRIVATE resources PkgConfig::vips PkgConfig::zip)
+
+file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp ${PROJECT_SOURCE_DIR}/bench/*.cpp)
+add_executable(warploupe ${sources})
+target_include_directories(warploupe PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_definitions(warploupe PRIVATE WARPLOUPE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(warploupe PRIVATE engine CLI11::CLI11 nlohmann_json::nlohmann_json)
+set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_OPTIONS -O0)  # CLI11 is slow to optimise.

@@ -1,0 +1,47 @@
+#include "analysis/statistics.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace warploupe {
+
+SampleView samplesOf(const Device& device, const DeviceImage& image) {
+    const Layout& layout = image.buffer->layout;
+    return {.data = image.buffer->data,
+            .onCard = device.info().isCard,
+            .bytes = layout.format.scalar == Scalar::U8,
+            .width = layout.width,
+            .height = layout.height,
+            .pitch = layout.pitch,
+            .storedChannels = layout.format.channels,
+            .channels = image.shape.channels};
+}
+
+Summary summarise(const Device& device, const DeviceImage& image) { return algorithms::summarise(samplesOf(device, image), {}); }
+
+float largestMagnitude(const Summary& summary) { return std::max(-summary.minimum, summary.maximum); }
+
+double Distance::psnr() const { return -20 * std::log10(rootMeanSquare); }
+
+Distance distanceBetween(const Device& device, const DeviceImage& a, const DeviceImage& b) {
+    const Summary summary = algorithms::summarise(samplesOf(device, a), samplesOf(device, b));
+    constexpr double nan = std::numeric_limits<double>::quiet_NaN();
+    if (summary.nans + summary.infinities > 0) return {nan, nan};
+    return {std::abs(largestMagnitude(summary)), std::sqrt(summary.sumOfSquares / static_cast<double>(summary.finite))};
+}
+
+DeviceImage differenceOf(Device& device, const DeviceImage& a, const DeviceImage& b) {
+    DeviceImage result = allocateImage(device, a.shape);
+    algorithms::subtract(samplesOf(device, a), samplesOf(device, b), samplesOf(device, result));
+    return result;
+}
+
+Histogram histogramOf(const Device& device, const DeviceImage& image, const Summary& summary, bool isSigned) {
+    const float extent = largestMagnitude(summary) > 0 ? largestMagnitude(summary) : 1;
+    const float low = isSigned ? -extent : std::min(0.0f, summary.minimum);
+    const float high = isSigned ? extent : std::max(1.0f, summary.maximum);
+    return {low, high, algorithms::histogram(samplesOf(device, image), low, high)};
+}
+
+}  // namespace warploupe

@@ -1,0 +1,58 @@
+#pragma once
+
+// Everything that is specific to the operating system.
+
+#include <cstddef>
+#include <cstdio>
+#include <initializer_list>
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace warploupe {
+
+struct CloseFile {
+    void operator()(std::FILE* file) const noexcept { std::fclose(file); }
+};
+using File = std::unique_ptr<std::FILE, CloseFile>;
+
+// A regular file, mapped for reading. The constructor's Error gives the cause but not the file's name.
+class InputFile {
+public:
+    explicit InputFile(const std::string& path);
+    ~InputFile();
+    InputFile(const InputFile&) = delete;
+    InputFile& operator=(const InputFile&) = delete;
+
+    std::string_view bytes() const { return bytes_; }
+    // Another path to the open file, with none of the user's characters in it.
+    std::string plainAlias() const;
+
+private:
+    File file_;
+    std::string_view bytes_;
+};
+
+// Throws unless a file can be created at `path`, so that long work is not done for nothing.
+void requireWritable(const std::string& path);
+
+// Replaces the file at `path` with the concatenated parts, or throws and leaves it as it was.
+void writeAtomically(const std::string& path, std::initializer_list<std::string_view> parts);
+
+// ".png" for "photos/A.PNG".
+std::string extensionOf(const std::string& path);
+std::string fileNameOf(const std::string& path);
+std::string homeFolder();
+
+std::size_t physicalMemoryBytes();
+
+// "2.36".
+std::string cLibraryVersion();
+
+bool runsUnderWsl();
+bool displayIsRemote();
+
+// A function of a shared library that the program is not linked to, or null if either is missing.
+void* findOptionalFunction(const char* library, const char* name);
+
+}  // namespace warploupe

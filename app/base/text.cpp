@@ -1,0 +1,59 @@
+#include "base/text.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <cmath>
+
+#include "base/error.hpp"
+
+namespace warploupe {
+
+std::string withCommas(std::int64_t number) {
+    return number < 0 ? std::to_string(number) : fmt::format("{}", fmt::group_digits(number));
+}
+
+std::string describeBytes(std::size_t bytes) {
+    const auto size = static_cast<double>(bytes);
+    if (size >= 1e9) return fmt::format("{:.1f} GB", size / 1e9);
+    if (size >= 1e6) return fmt::format("{:.1f} MB", size / 1e6);
+    if (size >= 1e4) return fmt::format("{:.0f} kB", size / 1e3);
+    return withCommas(static_cast<std::int64_t>(bytes)) + " B";
+}
+
+std::string lowerCase(std::string text) {
+    std::ranges::transform(text, text.begin(), [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
+    return text;
+}
+
+std::vector<double> parseNumbers(std::string_view text, std::string_view what) {
+    constexpr std::string_view separators = ",;[]() \t\r\n";
+    std::vector<double> numbers;
+    for (std::size_t start = 0; (start = text.find_first_not_of(separators, start)) != std::string_view::npos;) {
+        const std::string_view word = text.substr(start, text.find_first_of(separators, start) - start);
+        double& number = numbers.emplace_back();
+        const auto [end, error] = std::from_chars(word.begin() + (word[0] == '+' ? 1 : 0), word.end(), number);
+        if (error != std::errc() || end != word.end() || !std::isfinite(number)) {
+            throw Error("'{}' in {} is not a number.", word.substr(0, 40), what);
+        }
+        start += word.size();
+    }
+    return numbers;
+}
+
+std::string listAlternatives(std::span<const char* const> names) {
+    std::string list;
+    for (std::size_t i = 0; i < names.size(); ++i) {
+        if (i > 0) list += i + 1 == names.size() ? " or " : ", ";
+        list += names[i];
+    }
+    return list;
+}
+
+std::size_t indexOfName(std::span<const char* const> names, std::string_view name, std::string_view what) {
+    const auto found = std::ranges::find(names, name, [](const char* text) { return std::string_view(text); });
+    if (found == names.end()) throw Error("'{}' is not a known {}. Choose {}.", name, what, listAlternatives(names));
+    return static_cast<std::size_t>(found - names.begin());
+}
+
+}  // namespace warploupe

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace warploupe {
+
+// 1234567 as "1,234,567".
+std::string withCommas(std::int64_t number);
+
+// "512 B", "1.5 MB": decimal units.
+std::string describeBytes(std::size_t bytes);
+
+std::string lowerCase(std::string text);
+
+// Finite numbers between commas, semicolons, brackets or white space. The Error says that they were for `what`.
+std::vector<double> parseNumbers(std::string_view text, std::string_view what);
+
+// "a, b or c".
+std::string listAlternatives(std::span<const char* const> names);
+
+// The position of `name` among `names`. Throws an Error that calls it a `what` and lists the choices.
+std::size_t indexOfName(std::span<const char* const> names, std::string_view name, std::string_view what);
+
+// Each enumeration that users choose from has an array of names in the same order.
+template <typename Enum>
+const char* nameOf(std::span<const char* const> names, Enum value) {
+    return names[static_cast<std::size_t>(value)];
+}
+
+}  // namespace warploupe

@@ -1,0 +1,122 @@
+#include <CLI/CLI.hpp>
+
+#include "base/error.hpp"
+#include "bench/bench.hpp"
+#include "cli/commands.hpp"
+#include "cli/values.hpp"
+#include "labs/smoothing/smoothing.hpp"
+#include "labs/wavelets/transform.hpp"
+
+namespace warploupe::cli {
+namespace {
+
+constexpr int refused = 2;
+
+class CommandLine {
+public:
+    CommandLine() {
+        app_.set_version_flag("--version", "Warploupe " WARPLOUPE_VERSION);
+        app_.require_subcommand(0, 1);
+        app_.option_defaults()->always_capture_default();
+        addDevice(app_);
+        addSmooth();
+        addWavelets();
+        addBench();
+    }
+
+    int run(int count, char** words) {
+        try {
+            app_.parse(count, words);
+        } catch (const CLI::ParseError& error) {
+            return app_.exit(error) == 0 ? 0 : refused;
+        }
+        return status_;
+    }
+
+private:
+    DeviceChoice device() const { return choice<DeviceChoice>(deviceChoiceNames, device_, "device"); }
+
+    void addDevice(CLI::App& command) { command.add_option("--device", device_, listAlternatives(deviceChoiceNames)); }
+
+    CLI::App& addCommand(const char* name, const char* description, std::function<void()> action) {
+        CLI::App& command = *app_.add_subcommand(name, description)->callback(std::move(action));
+        addDevice(command);
+        return command;
+    }
+
+    static void addFiles(CLI::App& command, Files& files, const char* input, const char* output) {
+        command.add_option("IN", files.input, input)->required();
+        command.add_option("-o,--output", files.output, output)->required();
+    }
+
+    void addSmooth() {
+        CLI::App& command = addCommand("smooth", "Smooth an image", [&] { smooth(smooth_, device()); });
+        addFiles(command, smooth_.files, "An image or a .npy", "A .npy, TIFF, PNG, JPEG, WebP or PGM/PPM");
+        command.add_option("--iterations", smooth_.iterations)->check(CLI::Range(0, 1'000'000));
+        command.add_option("--radius", smooth_.radius, "1 is 3 x 3, and the default")->check(CLI::Range(1, maxRadius));
+        command.add_option("--address", smooth_.address, listAlternatives(addressModeNames));
+        command.add_option("--filter", smooth_.filter, listAlternatives(filterModeNames));
+        command.add_option("--offset", smooth_.offset, "DX,DY in pixels, added to every fetch");
+        command.add_option("--kernel", smooth_.kernel, listAlternatives(smoothingKernelNames) + "; by default the fastest");
+        command.add_option("--block", smooth_.block, "X,Y threads");
+        command.add_option("--weights", smooth_.weights, "box, gaussian, a square .npy, or numbers row by row");
+        command.add_option("--sigma", smooth_.sigma, "Of the Gaussian; by default half the radius");
+        command.add_option("--storage", smooth_.storage, listAlternatives(storageNames));
+        command.add_flag("--in-place", smooth_.inPlace, "Read and write one buffer, which is a race");
+        command.add_option("--order", smooth_.order, "Of blocks, in place on the simulator: " + listAlternatives(blockOrderNames));
+    }
+
+    static void addEdits(CLI::App& command, WaveletArguments& arguments) {
+        command.add_option("--kernel", arguments.kernel, listAlternatives(waveletKernelNames));
+        command.add_option("--mute", arguments.mute, "Subbands to zero, as in h1,v1")->delimiter(',')->allow_extra_args(false);
+        command.add_option("--solo", arguments.solo, "Subbands to keep, zeroing the rest")->delimiter(',')->allow_extra_args(false);
+        command.add_option("--scale", arguments.scale, "BAND=FACTOR, as in d1=2")->delimiter(',')->allow_extra_args(false);
+        command.add_option("--hard", arguments.hard, "Zero the details that are smaller than this");
+        command.add_option("--soft", arguments.soft, "The same, and shrink the rest by as much");
+        command.add_option("--keep", arguments.keep, "Keep only the largest coefficients: a percentage");
+        command.add_flag("--denoise", arguments.denoise, "Soft thresholds chosen by BayesShrink");
+    }
+
+    void addWavelets() {
+        CLI::App& forward = addCommand("dwt", "Split an image or a signal into wavelet subbands", [&] { forwardTransform(forward_, device()); });
+        addFiles(forward, forward_.files, "An image or a .npy", "A .npz");
+        forward.add_option("--wavelet", forward_.wavelet, "By its name in PyWavelets");
+        forward.add_option("--levels", forward_.levels)->check(CLI::Range(0, maxLevels));
+        forward.add_option("--mode", forward_.mode, listAlternatives(extensionNames));
+        forward.add_option("--noise", forward_.noise, "First add Gaussian noise of this deviation");
+        forward.add_option("--seed", forward_.seed, "Of the noise");
+        addEdits(forward, forward_);
+
+        CLI::App& inverse = addCommand("idwt", "Put wavelet subbands together again", [&] { inverseTransform(inverse_, device()); });
+        addFiles(inverse, inverse_.files, "A .npz from dwt", "A .npy, TIFF, PNG, JPEG, WebP or PGM/PPM");
+        addEdits(inverse, inverse_);
+    }
+
+    void addBench() {
+        CLI::App& command = addCommand("bench", "Check and time the kernels", [&] { bench::run(bench_, *openDevice(device())); });
+        command.add_option("--size", bench_.side, "The image's side on a card")->check(CLI::Range(64, 11'585));
+        command.add_option("--json", bench_.jsonPath, "Also write the figures to this file");
+    }
+
+    CLI::App app_{"Warploupe shows what a CUDA kernel does to an image, down to one thread and one line.", "warploupe"};
+    std::string device_ = "auto";
+    SmoothArguments smooth_;
+    ForwardArguments forward_;
+    WaveletArguments inverse_;
+    bench::Options bench_;
+    int status_ = 0;
+};
+
+}  // namespace
+}  // namespace warploupe::cli
+
+int main(int count, char** words) {
+    try {
+        return warploupe::cli::CommandLine().run(count, words);
+    } catch (const std::bad_alloc&) {
+        std::fputs("warploupe: Out of memory. Close other programs, or use a smaller image.\n", stderr);
+    } catch (const std::exception& error) {
+        std::fprintf(stderr, "warploupe: %s\n", error.what());
+    }
+    return warploupe::cli::refused;
+}

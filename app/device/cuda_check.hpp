@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <memory>
+#include <string_view>
+#include <type_traits>
+
+#include "base/error.hpp"
+
+namespace warploupe {
+
+// `doing` continues "CUDA failed while ...".
+inline void checkCuda(cudaError_t status, std::string_view doing) {
+    if (status == cudaSuccess) return;
+    cudaGetLastError();  // Or Thrust would report it again later.
+    if (status == cudaErrorMemoryAllocation) {
+        throw Error("The card ran out of memory while {}. Use a smaller image, or close other programs.", doing);
+    }
+    throw Error("CUDA failed while {}: {} ({}).", doing, cudaGetErrorString(status), cudaGetErrorName(status));
+}
+
+// Each host thread has a stream of its own, so the window's copies do not queue behind the worker's launches.
+inline cudaStream_t ownStream() { return cudaStreamPerThread; }
+
+inline void finishCuda(std::string_view doing) { checkCuda(cudaStreamSynchronize(ownStream()), doing); }
+
+// Releasing fails only once CUDA has, and that has been reported by then.
+template <auto Release>
+struct CudaRelease {
+    void operator()(auto* handle) const noexcept {
+        if (Release(handle) != cudaSuccess) cudaGetLastError();
+    }
+};
+
+template <typename Handle, auto Release>
+using CudaHandle = std::unique_ptr<std::remove_pointer_t<Handle>, CudaRelease<Release>>;
+
+}  // namespace warploupe

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "ptx/module.hpp"
+
+namespace warploupe {
+
+namespace sim {
+struct Program;
+}
+
+// Optimised code is what runs. Debug code (-G) is what a thread is stepped through, and what faults are judged on.
+enum class Build { Optimised, Debug };
+
+// One compiled .cu file. Its PTX is parsed and decoded on first use, from any thread.
+class KernelModule {
+public:
+    struct Code {
+        std::string optimisedPtx;
+        std::string debugPtx;
+        std::string_view fatbin;  // Empty if a card must compile the PTX.
+        // The text of the source files that are the author's own, by the path that the PTX gives.
+        std::string (*readSource)(const std::string& path) = nullptr;
+    };
+    explicit KernelModule(Code code);
+    ~KernelModule();
+    KernelModule(const KernelModule&) = delete;
+    KernelModule& operator=(const KernelModule&) = delete;
+
+    const ptx::Module& ptx(Build build) const;
+    const ptx::Function& function(std::string_view kernel, Build build) const;
+    const sim::Program& program(std::string_view kernel, Build build) const;
+    const Code& code() const { return code_; }
+
+private:
+    struct Parsed;
+    Parsed& parsed(Build build) const;
+
+    Code code_;
+    mutable std::recursive_mutex mutex_;
+    mutable std::map<Build, std::unique_ptr<Parsed>> parsed_;
+};
+
+struct Kernel {
+    std::shared_ptr<const KernelModule> module;
+    std::string name;  // As the source spells it: "smoothTexture<float4>".
+
+    const ptx::Function& function(Build build = Build::Optimised) const { return module->function(name, build); }
+    const sim::Program& program(Build build = Build::Optimised) const { return module->program(name, build); }
+};
+
+// `file` is the name of a .cu under kernels/, without folder or extension.
+Kernel builtInKernel(const std::string& file, std::string name);
+
+}  // namespace warploupe

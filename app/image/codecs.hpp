@@ -1,0 +1,17 @@
+#pragma once
+
+// Picture formats, through libvips. Errors give the cause but not the file's name.
+
+#include <string>
+
+#include "base/platform.hpp"
+#include "image/image.hpp"
+
+namespace warploupe {
+
+// The extension matters only to TGA, which has no signature.
+Image decodeImage(const InputFile& file, const std::string& extension);
+
+std::string encodeImage(const Image& image, const std::string& extension);
+
+}  // namespace warploupe

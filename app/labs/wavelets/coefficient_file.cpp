@@ -1,0 +1,77 @@
+#include "labs/wavelets/coefficient_file.hpp"
+
+#include <fmt/ranges.h>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "image/npy.hpp"
+#include "image/npz.hpp"
+
+namespace warploupe {
+namespace {
+
+constexpr std::int64_t formatVersion = 1;
+constexpr std::size_t headerAllowance = 4096;
+
+template <typename Parse>
+auto readKey(const NpzReader& file, const std::string& key, std::size_t maxBytes, const Parse& parse) {
+    try {
+        return parse(file.read(key, headerAllowance + maxBytes));
+    } catch (const Error& cause) {
+        throw Error("in the key '{}', {}", key, cause.what());
+    }
+}
+
+std::int64_t readInteger(const NpzReader& file, const std::string& key) {
+    const std::vector<std::int64_t> values = readKey(file, key, 0, integersFromNpy);
+    if (values.size() != 1) throw Error("the key '{}' must be one integer.", key);
+    return values[0];
+}
+
+Pyramid readPyramid(Device& device, const NpzReader& file) {
+    if (!file.contains("format_version")) throw Error("it has no 'format_version', so `warploupe dwt` did not write it.");
+    if (const std::int64_t version = readInteger(file, "format_version"); version != formatVersion) {
+        throw Error("it has format version {}, and this Warploupe reads {}. Update Warploupe.", version, formatVersion);
+    }
+    const std::int64_t levels = readInteger(file, "levels");
+    if (levels < 0 || levels > maxLevels) throw Error("it has {} levels, and the limit is {}.", levels, maxLevels);
+    Pyramid pyramid;
+    pyramid.transform = {&waveletNamed(readKey(file, "wavelet", 0, textFromNpy)),
+                         static_cast<Extension>(indexOfName(extensionNames, readKey(file, "mode", 0, textFromNpy), "mode")),
+                         static_cast<int>(levels)};
+    pyramid.shape = readKey(file, "shape", 0, [](std::string_view npy) { return shapeFromAxes(integersFromNpy(npy)); });
+    for (const BandName name : pyramid.names()) {
+        const Shape expected = pyramid.shapeOf(name);
+        const Image band = readKey(file, name.text(), expected.samples() * sizeof(double), imageFromNpy);
+        if (band.shape != expected) {
+            throw Error("the key '{}' has shape ({}), and should have ({}).", name.text(), fmt::join(band.shape.axes(), ", "),
+                        fmt::join(expected.axes(), ", "));
+        }
+        pyramid.bands[name] = upload(device, band);
+    }
+    return pyramid;
+}
+
+}  // namespace
+
+void saveCoefficients(Device& device, const Pyramid& pyramid, const std::string& path) {
+    std::map<std::string, std::string> arrays{{"format_version", npyFromInteger(formatVersion)},
+                                              {"wavelet", npyFromText(pyramid.transform.wavelet->name)},
+                                              {"mode", npyFromText(nameOf(extensionNames, pyramid.transform.mode))},
+                                              {"levels", npyFromInteger(pyramid.transform.levels)},
+                                              {"shape", npyFromIntegers(pyramid.shape.axes())}};
+    for (const auto& [name, band] : pyramid.bands) {
+        arrays[name.text()] = npyHeader(band.shape).append(sampleBytes(download(device, band)));
+    }
+    writeNpz(path, arrays);
+}
+
+Pyramid loadCoefficients(Device& device, const std::string& path) {
+    try {
+        return readPyramid(device, NpzReader(path));
+    } catch (const Error& cause) {
+        throw Error("Cannot open '{}': {}", path, cause.what());
+    }
+}
+
+}  // namespace warploupe

@@ -1,0 +1,148 @@
+#include "labs/wavelets/transform.hpp"
+
+#include "base/error.hpp"
+
+namespace warploupe {
+namespace {
+
+const Layout& layoutOf(const DeviceImage& image) { return image.buffer->layout; }
+
+std::vector<Constant> constantsFor(const FilterPair& filters) {
+    const auto narrowed = [](const std::vector<double>& taps) { return toBytes<float>(std::vector<float>(taps.begin(), taps.end())); };
+    return {{"lowPass", narrowed(filters.low)}, {"highPass", narrowed(filters.high)}};
+}
+
+Launch tunedLaunch(const Transform& transform, const LevelPlan& level, bool forward) {
+    const Layout& whole = layoutOf(level.whole);
+    const Layout& band = layoutOf(level.a);
+    const int taps = transform.wavelet->taps();
+    const int chunk = taps % 10 == 0 ? 10 : taps % 8 == 0 ? 8 : 2;
+    const int rows = tileRows(whole.format.channels);
+    const Dim3 blocks = forward ? Dim3{divideUp(band.width, tileColumns(taps)), divideUp(band.height, rows)}
+                                : Dim3{divideUp(whole.width, 2 * tileColumns(taps)),
+                                       divideUp(whole.height + synthesisShift(taps, transform.mode) % 2, 2 * rows)};
+    const auto subband = forward ? Argument::output : Argument::input;
+    return {builtInKernel(forward ? "dwt_forward" : "dwt_inverse",
+                          fmt::format("{}Dwt<{}, {}>", forward ? "forward" : "inverse", pixelTypeName(whole), chunk)),
+            {blocks, {tileThreads}},
+            {forward ? Argument::input("in", level.whole.buffer) : Argument::output("out", level.whole.buffer), whole.width,
+             whole.height, whole.pitch, subband("a", level.a.buffer), subband("h", level.h.buffer),
+             subband("v", level.v.buffer), subband("d", level.d.buffer), band.width, band.height, band.pitch, taps,
+             transform.mode},
+            constantsFor(forward ? transform.wavelet->analysis : transform.wavelet->synthesis)};
+}
+
+Grid textbookGrid(const Layout& output) {
+    return Grid::covering(output.width, output.height, output.height == 1 ? Dim3{128, 1} : Dim3{16, 16});
+}
+
+Launch analyse(const Transform& transform, const DeviceImage& in, const DeviceImage& low, const DeviceImage& high, Along along) {
+    const Layout& band = layoutOf(low);
+    return {builtInKernel("dwt_textbook", fmt::format("analyse<{}>", pixelTypeName(band))),
+            textbookGrid(band),
+            {Argument::input("in", in.buffer), along == Along::Rows ? in.shape.width : in.shape.height, layoutOf(in).pitch,
+             Argument::output("low", low.buffer), Argument::output("high", high.buffer), band.width, band.height, band.pitch,
+             transform.wavelet->taps(), transform.mode, along},
+            constantsFor(transform.wavelet->analysis)};
+}
+
+Launch synthesise(const Transform& transform, const DeviceImage& out, const DeviceImage& low, const DeviceImage& high, Along along) {
+    const Layout& whole = layoutOf(out);
+    return {builtInKernel("dwt_textbook", fmt::format("synthesise<{}>", pixelTypeName(whole))),
+            textbookGrid(whole),
+            {Argument::input("low", low.buffer), Argument::input("high", high.buffer),
+             along == Along::Rows ? low.shape.width : low.shape.height, layoutOf(low).pitch, Argument::output("out", out.buffer),
+             whole.width, whole.height, whole.pitch, transform.wavelet->taps(), transform.mode, along},
+            constantsFor(transform.wavelet->synthesis)};
+}
+
+void addLaunches(Device& device, const Transform& transform, WaveletKernel kernel, bool forward, LevelPlan& level) {
+    const auto pass = forward ? analyse : synthesise;
+    if (level.whole.shape.rank == 1) {
+        level.launches = {pass(transform, level.whole, level.a, level.d, Along::Rows)};
+    } else if (kernel == WaveletKernel::Tuned) {
+        level.launches = {tunedLaunch(transform, level, forward)};
+    } else {
+        const Shape half = level.whole.shape.resized(level.a.shape.width, level.whole.shape.height);
+        level.low = allocateImage(device, half);
+        level.high = allocateImage(device, half);
+        level.launches = {pass(transform, level.low, level.a, level.h, Along::Columns),
+                          pass(transform, level.high, level.v, level.d, Along::Columns)};
+        level.launches.insert(forward ? level.launches.begin() : level.launches.end(),
+                              pass(transform, level.whole, level.low, level.high, Along::Rows));
+    }
+}
+
+}  // namespace
+
+Shape Pyramid::shapeAt(int level) const {
+    Shape result = shape;
+    for (int i = 0; i < level; ++i) {
+        result.width = subbandLength(result.width, transform.wavelet->taps(), transform.mode);
+        if (shape.rank > 1) result.height = subbandLength(result.height, transform.wavelet->taps(), transform.mode);
+    }
+    return result;
+}
+
+std::vector<BandName> Pyramid::names() const {
+    std::vector<BandName> all{{'a', 0}};
+    for (int level = transform.levels; level >= 1; --level) {
+        for (const char kind : std::string_view(shape.rank == 1 ? "d" : "hvd")) all.push_back({kind, level});
+    }
+    return all;
+}
+
+ForwardPlan planForward(Device& device, const DeviceImage& image, const Transform& transform, WaveletKernel kernel) {
+    ForwardPlan plan{{transform, image.shape, {}}, {}};
+    DeviceImage whole = image;
+    for (int number = 1; number <= transform.levels; ++number) {
+        const Shape shape = plan.pyramid.shapeAt(number);
+        const auto detail = [&](char kind) { return plan.pyramid.bands[{kind, number}] = allocateImage(device, shape); };
+        LevelPlan level{.whole = whole, .a = allocateImage(device, shape), .d = detail('d')};
+        if (shape.rank > 1) {
+            level.h = detail('h');
+            level.v = detail('v');
+        }
+        addLaunches(device, transform, kernel, true, level);
+        whole = level.a;
+        plan.levels.push_back(std::move(level));
+    }
+    plan.pyramid.bands[{}] = whole;
+    return plan;
+}
+
+std::vector<LevelPlan> planInverse(Device& device, const Pyramid& pyramid, WaveletKernel kernel) {
+    std::vector<LevelPlan> levels;
+    DeviceImage approximation = pyramid.bands.at({});
+    for (int number = pyramid.transform.levels; number >= 1; --number) {
+        LevelPlan level{.whole = allocateImage(device, pyramid.shapeAt(number - 1)), .a = approximation, .d = pyramid.bands.at({'d', number})};
+        if (pyramid.shape.rank > 1) {
+            level.h = pyramid.bands.at({'h', number});
+            level.v = pyramid.bands.at({'v', number});
+        }
+        addLaunches(device, pyramid.transform, kernel, false, level);
+        approximation = level.whole;
+        levels.push_back(std::move(level));
+    }
+    return levels;
+}
+
+std::vector<Launch> launchesOf(const std::vector<LevelPlan>& levels) {
+    std::vector<Launch> launches;
+    for (const LevelPlan& level : levels) launches.insert(launches.end(), level.launches.begin(), level.launches.end());
+    return launches;
+}
+
+Pyramid decompose(Device& device, const DeviceImage& image, const Transform& transform, WaveletKernel kernel) {
+    const ForwardPlan plan = planForward(device, image, transform, kernel);
+    for (const Launch& launch : launchesOf(plan.levels)) device.run(launch, {});
+    return plan.pyramid;
+}
+
+DeviceImage reconstruct(Device& device, const Pyramid& pyramid, WaveletKernel kernel, const Supervision& supervision) {
+    const std::vector<LevelPlan> levels = planInverse(device, pyramid, kernel);
+    for (const Launch& launch : launchesOf(levels)) device.run(launch, supervision);
+    return levels.empty() ? pyramid.bands.at({}) : levels.back().whole;
+}
+
+}  // namespace warploupe

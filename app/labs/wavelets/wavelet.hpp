@@ -1,0 +1,44 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "wavelets/layout.hpp"
+
+namespace warploupe {
+
+inline constexpr std::array extensionNames{"zero",          "constant", "symmetric",     "periodic",   "smooth",
+                                           "periodization", "reflect",  "antisymmetric", "antireflect"};
+
+struct FilterPair {
+    std::vector<double> low;
+    std::vector<double> high;
+};
+
+struct Wavelet {
+    std::string name;
+    FilterPair analysis;
+    FilterPair synthesis;
+
+    int taps() const { return static_cast<int>(analysis.low.size()); }
+    // Then each synthesis filter is its analysis filter backwards.
+    bool isOrthogonal() const;
+    std::string family() const { return name.substr(0, name.find_first_of("0123456789")); }
+};
+
+// PyWavelets' 106 discrete wavelets, by family and order.
+const std::vector<Wavelet>& allWavelets();
+const Wavelet& waveletNamed(std::string_view name);
+
+// The number of coefficients in each half of one level.
+int subbandLength(int length, int taps, Extension mode);
+
+// PyWavelets' dwt_max_level: past it, every coefficient feels the edges.
+int advisedLevels(int length, int taps);
+
+// The scaling function or the wavelet at 2^-levels apart, by the cascade algorithm.
+std::vector<double> cascade(const FilterPair& filters, bool wavelet, int levels);
+
+}  // namespace warploupe

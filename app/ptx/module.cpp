@@ -1,0 +1,81 @@
+#include "ptx/module.hpp"
+
+#include <cxxabi.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <memory>
+
+#include "base/error.hpp"
+#include "base/platform.hpp"
+
+namespace warploupe::ptx {
+namespace {
+
+constexpr std::array<std::string_view, 17> typeNames{"pred", "b8",  "b16", "b32", "b64", "u8",    "u16", "u32", "u64",
+                                                     "s8",   "s16", "s32", "s64", "f16", "f16x2", "f32", "f64"};
+constexpr std::array typeSizes{1, 1, 2, 4, 8, 1, 2, 4, 8, 1, 2, 4, 8, 2, 4, 4, 8};
+
+}  // namespace
+
+std::optional<Type> typeNamed(std::string_view name) {
+    const auto* found = std::ranges::find(typeNames, name);
+    if (found == typeNames.end()) return std::nullopt;
+    return static_cast<Type>(found - typeNames.begin());
+}
+
+int sizeOf(Type type) { return typeSizes[static_cast<std::size_t>(type)]; }
+
+std::string sourceName(const std::string& mangled) {
+    if (!mangled.starts_with("_Z")) return mangled;
+    const std::unique_ptr<char, void (*)(void*)> text(abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr),
+                                                      std::free);
+    if (!text) return mangled;
+    // From the end: skip the parameters, then take the name back to the space after the return type.
+    const std::string_view full = text.get();
+    std::size_t end = full.rfind(')');
+    if (end == std::string_view::npos) return std::string(full);
+    for (int depth = 1; depth > 0 && end > 0;) {
+        --end;
+        depth += (full[end] == ')') - (full[end] == '(');
+    }
+    std::size_t start = full.find("operator");
+    if (start > end) start = end;
+    for (int depth = 0; start > 0 && (depth > 0 || full[start - 1] != ' '); --start) {
+        const char c = full[start - 1];
+        depth += (c == '>' || c == ')') - (c == '<' || c == '(');
+    }
+    std::string_view name = full.substr(start, end - start);
+    if (name.starts_with("_INTERNAL_")) name.remove_prefix(name.find("::") + 2);  // nvcc's prefix for static names.
+    return std::string(name);
+}
+
+const Function& Module::kernel(std::string_view name) const {
+    std::vector<const Function*> matches;
+    std::string all;
+    for (const Function& function : functions) {
+        if (!function.isKernel || !function.hasBody) continue;
+        const std::string spelled = sourceName(function.name);
+        if (function.name == name) return function;
+        if (spelled == name || spelled.substr(0, spelled.find('<')) == name) matches.push_back(&function);
+        all += (all.empty() ? "" : ", ") + spelled;
+    }
+    if (matches.size() == 1) return *matches[0];
+    if (all.empty()) throw Error("There is no kernel. Mark one __global__, and instantiate it if it is a template.");
+    if (matches.empty()) throw Error("There is no kernel '{}'. The kernels are: {}.", name, all);
+    std::string choices;
+    for (const Function* match : matches) choices += fmt::format("\n  {} or {}", sourceName(match->name), match->name);
+    throw Error("Several kernels are called '{}'. Name one in full:{}", name, choices);
+}
+
+std::string Module::describePlace(const Instruction& instruction) const {
+    if (instruction.location >= 0) {
+        const Location& place = locations[static_cast<std::size_t>(instruction.location)];
+        const auto file = files.find(place.file);
+        if (file != files.end()) return fmt::format("{}:{}", fileNameOf(file->second), place.line);
+    }
+    return fmt::format("PTX line {}", instruction.ptxLine);
+}
+
+}  // namespace warploupe::ptx

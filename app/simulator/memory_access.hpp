@@ -1,0 +1,99 @@
+#pragma once
+
+// What loads, stores and atomics share: from an address operand to checked host pointers.
+
+#include "simulator/block.hpp"
+#include "simulator/decoder.hpp"
+#include "simulator/observer.hpp"
+
+namespace warploupe::sim {
+
+// Flags in the mode of a memory op.
+enum AccessFlag : std::uint8_t {
+    NarrowAddress = 1,  // 32 bits, within the shared or local window.
+    FromFrame = 2,      // Relative to the running function's frame.
+    Polls = 4,          // Volatile or atomic: the thread may be waiting for another.
+    WideResult = 8,     // The result is extended to a 64-bit register.
+};
+
+// Fills in operands[0], offset and mode. op.space must be set.
+void decodeAddress(Decoder& in, const ptx::Operand& address);
+
+// The host's view of an access by the lanes that fall in one region.
+struct HostAccess {
+    Mask lanes;
+    std::array<std::byte*, warpSize> pointers;  // Lanes that take no part repeat one that does.
+    std::size_t wordStride;                     // Local memory keeps each lane's words a plane apart.
+
+    // The address of the byte `offset` into a lane's value.
+    std::byte* at(int lane, std::size_t offset) const { return pointers[lane] + offset / 4 * wordStride + offset % 4; }
+};
+
+[[noreturn]] void failAccess(const Context& context, int lane, const Region& region, Address address, AccessKind kind,
+                             std::size_t bytes);
+
+inline void computeAddresses(const Context& context, const Op& op, std::array<Address, warpSize>& addresses) {
+    const Lanes* base = context[op.operands[0]];
+    if ((op.mode & NarrowAddress) == 0) {
+        for (int lane = 0; lane < warpSize; ++lane) addresses[lane] = readLane<Address>(base, lane) + op.offset;
+        return;
+    }
+    const Address window = op.space == Space::Shared ? sharedWindow : localWindow;
+    const Word offset = static_cast<Word>(op.offset) + ((op.mode & FromFrame) != 0 ? context.frameStart : 0);
+    for (int lane = 0; lane < warpSize; ++lane) addresses[lane] = window + static_cast<Word>((*base)[lane] + offset);
+}
+
+inline bool permits(const Region& region, const Op& op, AccessKind kind) {
+    if (region.space == Space::Local) return op.space == Space::Generic || (op.mode & NarrowAddress) != 0;
+    if (kind != AccessKind::Load && (region.space == Space::Constant || region.space == Space::Param)) return false;
+    return op.space == Space::Generic || op.space == region.space;
+}
+
+// Checks the access, tells the observer, and calls transfer(HostAccess) for each region that it touches: nearly always
+// just one. Throws a Fault for the first lane that is out of bounds or misaligned.
+template <typename Transfer>
+inline void accessMemory(Context& context, const Op& op, AccessKind kind, std::size_t bytes, const Transfer& transfer) {
+    std::array<Address, warpSize> addresses;
+    computeAddresses(context, op, addresses);
+    if ((op.mode & Polls) != 0) context.warp->polled = true;
+    for (Mask remaining = context.lanes; remaining != 0;) {
+        const int leader = firstLane(remaining);
+        const Region region = context.block->regionAt(addresses[leader], context);
+        const Address first = addresses[leader] - region.start;
+        if (region.bytes < bytes || first > region.bytes - bytes || first % bytes != 0 || !permits(region, op, kind)) {
+            failAccess(context, leader, region, addresses[leader], kind, bytes);
+        }
+
+        // A lane that is misaligned or elsewhere is left for a later round, in which it leads.
+        const auto last = static_cast<std::int64_t>(region.bytes - bytes);
+        std::array<Address, warpSize> offsets;
+        Address accepted = 0;
+        for (int lane = 0; lane < warpSize; ++lane) {
+            const auto offset = static_cast<std::int64_t>(addresses[lane] - region.start);
+            const Address bit = remaining & laneBits[lane];
+            const bool good = (offset >= 0) & (offset <= last) & ((offset & (bytes - 1)) == 0) & (bit != 0);
+            accepted |= good ? bit : 0;
+            offsets[lane] = good ? offset : first;
+        }
+
+        HostAccess host;
+        host.lanes = static_cast<Mask>(accepted);
+        host.wordStride = region.space == Space::Local ? sizeof(Lanes) : sizeof(Word);
+        if (region.space == Space::Local) {
+            for (int lane = 0; lane < warpSize; ++lane) {
+                host.pointers[lane] = region.data + offsets[lane] / 4 * sizeof(Lanes) + sizeof(Word) * lane + offsets[lane] % 4;
+            }
+        } else if (region.pages != nullptr) {
+            for (int lane = 0; lane < warpSize; ++lane) host.pointers[lane] = region.at(offsets[lane], kind != AccessKind::Load);
+        } else {
+            for (int lane = 0; lane < warpSize; ++lane) host.pointers[lane] = region.data + offsets[lane];
+        }
+        if (Observer* observer = context.block->observer(); observer != nullptr && observer->wants(kind)) {
+            observer->onAccess(context, {kind, region, offsets, host.lanes, bytes});
+        }
+        transfer(host);
+        remaining &= ~host.lanes;
+    }
+}
+
+}  // namespace warploupe::sim

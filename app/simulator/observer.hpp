@@ -1,0 +1,59 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "simulator/op.hpp"
+#include "simulator/texture_unit.hpp"
+
+namespace warploupe::sim {
+
+enum class AccessKind : std::uint8_t { Load, Store, Atomic };
+
+// The lanes of one instruction that touch one region. It has been checked, and has not happened yet.
+struct Access {
+    AccessKind kind;
+    const Region& region;
+    const std::array<Address, warpSize>& offsets;  // From the region's start.
+    Mask lanes;
+    std::size_t bytes;
+};
+
+// The lanes of one instruction that fetch from one texture.
+struct Fetch {
+    const Texture& texture;
+    const std::array<const Lanes*, 3>& coordinates;
+    Mask lanes;
+    bool byIndex;  // tex1Dfetch: the coordinate is an integer.
+};
+
+// The simulator executes; observers watch. An observer pays only for the events that it asks for.
+// Unless the launch names a block order, the calls for different blocks come from several threads at once.
+class Observer {
+public:
+    struct Interests {
+        bool instructions = false;
+        bool reads = false;  // Loads and fetches. A kernel's loads of its own parameters may go unreported.
+        bool writes = false;
+    };
+
+    explicit Observer(Interests wanted) : interests(wanted) {}
+    virtual ~Observer() = default;
+
+    virtual void onBlockStart(const Block&) {}
+    // Before each instruction, even if its guard leaves context.lanes empty.
+    virtual void onInstruction(const Context&) {}
+    virtual void onAccess(const Context&, const Access&) {}
+    virtual void onFetch(const Context&, const Fetch&) {}
+    // Every thread that has not exited has arrived, and is about to go on.
+    virtual void onBarrier(const Block&) {}
+    virtual void onBlockEnd(const Block&) {}
+
+    bool wants(AccessKind kind) const {
+        return (interests.reads && kind != AccessKind::Store) || (interests.writes && kind != AccessKind::Load);
+    }
+
+    const Interests interests;
+};
+
+}  // namespace warploupe::sim
