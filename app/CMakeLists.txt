@@ -15,8 +15,7 @@ endfunction()
 add_layer(simulator base ptx simulator)
 target_link_libraries(simulator PRIVATE TBB::tbb ${CMAKE_DL_LIBS})
 # Every simulated operation rounds once, whichever instruction set it is compiled for. The rest lets loops vectorise.
-target_compile_options(simulator PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math
-    $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
+target_compile_options(simulator PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math $<$<CONFIG:Release>:-O3>)
 
 # All but the window: no OpenGL, GLFW or ImGui.
 add_layer(engine image device analysis timeline labs)

@@ -20,7 +20,8 @@ Image randomImage(const Shape& shape) {
     return image;
 }
 
-void requireClose(const Device& device, const DeviceImage& got, const DeviceImage& expected, double tolerance, const std::string& work) {
+void requireClose(const Device& device, const DeviceImage& got, const DeviceImage& expected, double tolerance,
+                  const std::string& work) {
     const double error = distanceBetween(device, got, expected).maximum;
     if (!(error <= tolerance)) throw Error("{} is off by {:g}, so it was not timed.", work, error);
 }

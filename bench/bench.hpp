@@ -35,7 +35,8 @@ void measureSimulator(Device& simulator, Figures& figures);
 
 Image randomImage(const Shape& shape);
 // Throws if the two differ by more than `tolerance` anywhere, or hold a NaN.
-void requireClose(const Device& device, const DeviceImage& got, const DeviceImage& expected, double tolerance, const std::string& work);
+void requireClose(const Device& device, const DeviceImage& got, const DeviceImage& expected, double tolerance,
+                  const std::string& work);
 // The median wall-clock time of some runs, after one to warm up.
 double wallMilliseconds(const std::function<void()>& work, int repeats);
 

@@ -42,7 +42,8 @@ public:
         }
         for (int kernel = 0; kernel < std::ssize(smoothingKernelNames); ++kernel) {
             const std::string name = smoothingKernelNames[kernel];
-            addInCopies(name, "One 3x3 iteration, " + name, timeSmoothing({.kernel = static_cast<SmoothingKernel>(kernel)}, 1, expected));
+            addInCopies(name, "One 3x3 iteration, " + name,
+                        timeSmoothing({.kernel = static_cast<SmoothingKernel>(kernel)}, 1, expected));
         }
     }
 
@@ -106,9 +107,11 @@ void measureCard(CudaDevice& card, int side, Figures& figures) {
     CardBench bench(card, side, figures);
     bench.measureCopy();
     bench.measureOneIteration();
-    for (int address = 0; address < std::ssize(addressModeNames); ++address) bench.measureLongRun(static_cast<AddressMode>(address));
+    for (int address = 0; address < std::ssize(addressModeNames); ++address)
+        bench.measureLongRun(static_cast<AddressMode>(address));
     for (const char* wavelet : {"haar", "db4", "bior4.4"}) {
-        for (const Extension mode : {Extension::Periodization, Extension::Symmetric}) bench.measureTransform(wavelet, mode);
+        for (const Extension mode : {Extension::Periodization, Extension::Symmetric})
+            bench.measureTransform(wavelet, mode);
     }
 }
 

@@ -32,12 +32,21 @@ std::function<void()> nppBoxFilter(const Buffer& in, const Buffer& out) {
     if (function == nullptr) return {};
     cudaDeviceProp card{};
     checkCuda(cudaGetDeviceProperties(&card, 0), "describing the card to NPP");
-    const StreamContext context{ownStream(), 0, card.multiProcessorCount, card.maxThreadsPerMultiProcessor,
-                                card.maxThreadsPerBlock, card.sharedMemPerBlock, card.major, card.minor, 0, 0};
+    const StreamContext context{ownStream(),
+                                0,
+                                card.multiProcessorCount,
+                                card.maxThreadsPerMultiProcessor,
+                                card.maxThreadsPerBlock,
+                                card.sharedMemPerBlock,
+                                card.major,
+                                card.minor,
+                                0,
+                                0};
     return [=] {
         const IntPair size{in.layout.width, in.layout.height};
         const auto pitch = static_cast<int>(in.layout.pitchBytes());
-        const int status = reinterpret_cast<BoxFilter>(function)(in.data, pitch, size, {0, 0}, out.data, pitch, size, {3, 3}, {1, 1}, replicateBorder, context);
+        const int status = reinterpret_cast<BoxFilter>(function)(in.data, pitch, size, {0, 0}, out.data, pitch, size,
+                                                                 {3, 3}, {1, 1}, replicateBorder, context);
         if (status != 0) throw Error("NPP's box filter failed with status {}.", status);
     };
 }

@@ -30,7 +30,8 @@ struct SummarisePixel {
         const int start = startOf(image, pixel);
         const int otherStart = subtracted.data != nullptr ? startOf(subtracted, pixel) : 0;
         for (int c = 0; c < image.channels; ++c) {
-            const float value = sampleAt(image, start + c) - (subtracted.data != nullptr ? sampleAt(subtracted, otherStart + c) : 0);
+            const float value =
+                sampleAt(image, start + c) - (subtracted.data != nullptr ? sampleAt(subtracted, otherStart + c) : 0);
             summary.nonZero += value != 0;
             if (!std::isfinite(value)) {
                 ++(std::isnan(value) ? summary.nans : summary.infinities);
@@ -48,9 +49,14 @@ struct SummarisePixel {
 
 struct Combine {
     __host__ __device__ Summary operator()(const Summary& a, const Summary& b) const {
-        return {thrust::min(a.minimum, b.minimum), thrust::max(a.maximum, b.maximum), a.sum + b.sum,
-                a.sumOfSquares + b.sumOfSquares,   a.finite + b.finite,               a.nonZero + b.nonZero,
-                a.nans + b.nans,                   a.infinities + b.infinities};
+        return {thrust::min(a.minimum, b.minimum),
+                thrust::max(a.maximum, b.maximum),
+                a.sum + b.sum,
+                a.sumOfSquares + b.sumOfSquares,
+                a.finite + b.finite,
+                a.nonZero + b.nonZero,
+                a.nans + b.nans,
+                a.infinities + b.infinities};
     }
 };
 
@@ -64,7 +70,8 @@ struct CountPixel {
         for (int c = 0; c < image.channels; ++c) {
             const float position = (sampleAt(image, start + c) - low) * binsPerUnit;
             if (!std::isfinite(position)) continue;
-            const int bin = c * histogramBins + static_cast<int>(thrust::min(thrust::max(position, 0.0f), histogramBins - 1.0f));
+            const int bin =
+                c * histogramBins + static_cast<int>(thrust::min(thrust::max(position, 0.0f), histogramBins - 1.0f));
 #ifdef __CUDA_ARCH__
             atomicAdd(&counts[bin], 1);
 #else
@@ -99,7 +106,8 @@ struct StoreMagnitudes {
 
     __host__ __device__ void operator()(int pixel) const {
         const int start = startOf(image, pixel);
-        for (int c = 0; c < image.channels; ++c) magnitudes[pixel * image.channels + c] = std::abs(gain * sampleAt(image, start + c));
+        for (int c = 0; c < image.channels; ++c)
+            magnitudes[pixel * image.channels + c] = std::abs(gain * sampleAt(image, start + c));
     }
 };
 
@@ -114,7 +122,9 @@ void forEachPixel(const SampleView& image, const Functor& functor) {
     }
 }
 
-std::size_t samplesIn(const SampleView& image) { return static_cast<std::size_t>(image.width) * image.height * image.channels; }
+std::size_t samplesIn(const SampleView& image) {
+    return static_cast<std::size_t>(image.width) * image.height * image.channels;
+}
 
 template <typename Vector>
 float sortAndPick(const std::vector<SampleView>& images, const std::vector<float>& gains, std::int64_t rank) {
@@ -144,7 +154,9 @@ Summary summarise(const SampleView& image, const SampleView& subtracted) {
 
 std::vector<std::uint32_t> histogram(const SampleView& image, float low, float high) {
     std::vector<std::uint32_t> counts(static_cast<std::size_t>(image.channels) * histogramBins);
-    const auto count = [&](std::uint32_t* into) { forEachPixel(image, CountPixel{image, low, histogramBins / (high - low), into}); };
+    const auto count = [&](std::uint32_t* into) {
+        forEachPixel(image, CountPixel{image, low, histogramBins / (high - low), into});
+    };
     if (!image.onCard) {
         count(counts.data());
         return counts;

@@ -33,7 +33,8 @@ struct Summary {
     std::int64_t infinities = 0;
 };
 
-// The coefficient times `gain`, then zero if its size is below `threshold`, and otherwise moved by `shrink` towards zero.
+// The coefficient times `gain`, then zero if its size is below `threshold`, and otherwise moved by `shrink` towards
+// zero.
 struct Shrinkage {
     float gain = 1;
     float threshold = 0;

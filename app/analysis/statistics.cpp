@@ -18,7 +18,9 @@ SampleView samplesOf(const Device& device, const DeviceImage& image) {
             .channels = image.shape.channels};
 }
 
-Summary summarise(const Device& device, const DeviceImage& image) { return algorithms::summarise(samplesOf(device, image), {}); }
+Summary summarise(const Device& device, const DeviceImage& image) {
+    return algorithms::summarise(samplesOf(device, image), {});
+}
 
 float largestMagnitude(const Summary& summary) { return std::max(-summary.minimum, summary.maximum); }
 

@@ -57,20 +57,28 @@ private:
         command.add_option("--address", smooth_.address, listAlternatives(addressModeNames));
         command.add_option("--filter", smooth_.filter, listAlternatives(filterModeNames));
         command.add_option("--offset", smooth_.offset, "DX,DY in pixels, added to every fetch");
-        command.add_option("--kernel", smooth_.kernel, listAlternatives(smoothingKernelNames) + "; by default the fastest");
+        command.add_option("--kernel", smooth_.kernel,
+                           listAlternatives(smoothingKernelNames) + "; by default the fastest");
         command.add_option("--block", smooth_.block, "X,Y threads");
         command.add_option("--weights", smooth_.weights, "box, gaussian, a square .npy, or numbers row by row");
         command.add_option("--sigma", smooth_.sigma, "Of the Gaussian; by default half the radius");
         command.add_option("--storage", smooth_.storage, listAlternatives(storageNames));
         command.add_flag("--in-place", smooth_.inPlace, "Read and write one buffer, which is a race");
-        command.add_option("--order", smooth_.order, "Of blocks, in place on the simulator: " + listAlternatives(blockOrderNames));
+        command.add_option("--order", smooth_.order,
+                           "Of blocks, in place on the simulator: " + listAlternatives(blockOrderNames));
     }
 
     static void addEdits(CLI::App& command, WaveletArguments& arguments) {
         command.add_option("--kernel", arguments.kernel, listAlternatives(waveletKernelNames));
-        command.add_option("--mute", arguments.mute, "Subbands to zero, as in h1,v1")->delimiter(',')->allow_extra_args(false);
-        command.add_option("--solo", arguments.solo, "Subbands to keep, zeroing the rest")->delimiter(',')->allow_extra_args(false);
-        command.add_option("--scale", arguments.scale, "BAND=FACTOR, as in d1=2")->delimiter(',')->allow_extra_args(false);
+        command.add_option("--mute", arguments.mute, "Subbands to zero, as in h1,v1")
+            ->delimiter(',')
+            ->allow_extra_args(false);
+        command.add_option("--solo", arguments.solo, "Subbands to keep, zeroing the rest")
+            ->delimiter(',')
+            ->allow_extra_args(false);
+        command.add_option("--scale", arguments.scale, "BAND=FACTOR, as in d1=2")
+            ->delimiter(',')
+            ->allow_extra_args(false);
         command.add_option("--hard", arguments.hard, "Zero the details that are smaller than this");
         command.add_option("--soft", arguments.soft, "The same, and shrink the rest by as much");
         command.add_option("--keep", arguments.keep, "Keep only the largest coefficients: a percentage");
@@ -78,7 +86,8 @@ private:
     }
 
     void addWavelets() {
-        CLI::App& forward = addCommand("dwt", "Split an image or a signal into wavelet subbands", [&] { forwardTransform(forward_, device()); });
+        CLI::App& forward = addCommand("dwt", "Split an image or a signal into wavelet subbands",
+                                       [&] { forwardTransform(forward_, device()); });
         addFiles(forward, forward_.files, "An image or a .npy", "A .npz");
         forward.add_option("--wavelet", forward_.wavelet, "By its name in PyWavelets");
         forward.add_option("--levels", forward_.levels)->check(CLI::Range(0, maxLevels));
@@ -87,13 +96,15 @@ private:
         forward.add_option("--seed", forward_.seed, "Of the noise");
         addEdits(forward, forward_);
 
-        CLI::App& inverse = addCommand("idwt", "Put wavelet subbands together again", [&] { inverseTransform(inverse_, device()); });
+        CLI::App& inverse =
+            addCommand("idwt", "Put wavelet subbands together again", [&] { inverseTransform(inverse_, device()); });
         addFiles(inverse, inverse_.files, "A .npz from dwt", "A .npy, TIFF, PNG, JPEG, WebP or PGM/PPM");
         addEdits(inverse, inverse_);
     }
 
     void addBench() {
-        CLI::App& command = addCommand("bench", "Check and time the kernels", [&] { bench::run(bench_, *openDevice(device())); });
+        CLI::App& command =
+            addCommand("bench", "Check and time the kernels", [&] { bench::run(bench_, *openDevice(device())); });
         command.add_option("--size", bench_.side, "The image's side on a card")->check(CLI::Range(64, 11'585));
         command.add_option("--json", bench_.jsonPath, "Also write the figures to this file");
     }

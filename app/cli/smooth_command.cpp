@@ -43,7 +43,8 @@ SmoothingSettings settingsFrom(const SmoothArguments& arguments) {
     settings.filter = choice<FilterMode>(filterModeNames, arguments.filter, "filter mode");
     settings.storage = choice<Storage>(storageNames, arguments.storage, "storage");
     settings.order = choice<BlockOrder>(blockOrderNames, arguments.order, "block order");
-    if (!arguments.kernel.empty()) settings.kernel = choice<SmoothingKernel>(smoothingKernelNames, arguments.kernel, "kernel");
+    if (!arguments.kernel.empty())
+        settings.kernel = choice<SmoothingKernel>(smoothingKernelNames, arguments.kernel, "kernel");
     settings.block = parseDimensions(arguments.block, "--block", 2);
     settings.inPlace = arguments.inPlace;
     const std::vector<double> offset = parseNumbers(arguments.offset, "--offset");
@@ -69,7 +70,8 @@ void smooth(const SmoothArguments& arguments, DeviceChoice choice) {
     }
     const Image image = loadImage(arguments.files.input);
     if (arguments.kernel.empty()) settings.kernel = fastestKernel(settings, device->info(), image.shape.channels);
-    saveImage(download(*device, warploupe::smooth(*device, image, settings, arguments.iterations)), arguments.files.output);
+    saveImage(download(*device, warploupe::smooth(*device, image, settings, arguments.iterations)),
+              arguments.files.output);
 }
 
 }  // namespace warploupe::cli

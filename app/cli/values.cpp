@@ -17,9 +17,11 @@ Dim3 parseDimensions(std::string_view text, std::string_view flag, int most) {
     return {static_cast<int>(sizes[0]), static_cast<int>(sizes[1]), static_cast<int>(sizes[2])};
 }
 
-std::pair<std::string, std::string> splitAt(char separator, const std::string& text, std::string_view flag, std::string_view form) {
+std::pair<std::string, std::string> splitAt(char separator, const std::string& text, std::string_view flag,
+                                            std::string_view form) {
     const std::size_t at = text.find(separator);
-    if (at == std::string::npos || at == 0 || at + 1 == text.size()) throw Error("{} takes {}, and not '{}'.", flag, form, text);
+    if (at == std::string::npos || at == 0 || at + 1 == text.size())
+        throw Error("{} takes {}, and not '{}'.", flag, form, text);
     return {text.substr(0, at), text.substr(at + 1)};
 }
 

@@ -21,6 +21,7 @@ Enum choice(std::span<const char* const> names, std::string_view text, std::stri
 Dim3 parseDimensions(std::string_view text, std::string_view flag, int most);
 
 // "NAME=VALUE", split at the first separator.
-std::pair<std::string, std::string> splitAt(char separator, const std::string& text, std::string_view flag, std::string_view form);
+std::pair<std::string, std::string> splitAt(char separator, const std::string& text, std::string_view flag,
+                                            std::string_view form);
 
 }  // namespace warploupe::cli

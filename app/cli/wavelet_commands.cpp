@@ -28,7 +28,8 @@ CoefficientEdits editsFrom(const WaveletArguments& arguments, const Pyramid& pyr
         edits.scales[bandNamed(pyramid, name)] = static_cast<float>(numbers[0]);
     }
     const auto choose = [&](Thresholding kind) {
-        if (edits.thresholding != Thresholding::None) throw Error("Give only one of --hard, --soft, --keep and --denoise.");
+        if (edits.thresholding != Thresholding::None)
+            throw Error("Give only one of --hard, --soft, --keep and --denoise.");
         edits.thresholding = kind;
     };
     if (arguments.hard) choose(Thresholding::Hard);
@@ -47,7 +48,8 @@ WaveletKernel kernelFrom(const WaveletArguments& arguments) {
 }  // namespace
 
 void forwardTransform(const ForwardArguments& arguments, DeviceChoice choice) {
-    const Transform transform{&waveletNamed(arguments.wavelet), cli::choice<Extension>(extensionNames, arguments.mode, "mode"), arguments.levels};
+    const Transform transform{&waveletNamed(arguments.wavelet),
+                              cli::choice<Extension>(extensionNames, arguments.mode, "mode"), arguments.levels};
     const WaveletKernel kernel = kernelFrom(arguments);
     const std::string& output = arguments.files.output;
     if (extensionOf(output) != ".npz") throw Error("Cannot write '{}': the name must end in .npz.", output);
@@ -56,9 +58,11 @@ void forwardTransform(const ForwardArguments& arguments, DeviceChoice choice) {
     Image image = loadImage(arguments.files.input);
     const Shape shape = image.shape;
     const CoefficientEdits edits = editsFrom(arguments, {transform, shape});
-    if (inRange(arguments.noise, "--noise", 1e38f) > 0) image = withNoise(std::move(image), arguments.noise, arguments.seed);
+    if (inRange(arguments.noise, "--noise", 1e38f) > 0)
+        image = withNoise(std::move(image), arguments.noise, arguments.seed);
 
-    const int advised = advisedLevels(shape.rank == 1 ? shape.width : std::min(shape.width, shape.height), transform.wavelet->taps());
+    const int advised =
+        advisedLevels(shape.rank == 1 ? shape.width : std::min(shape.width, shape.height), transform.wavelet->taps());
     if (transform.levels > advised) {
         fmt::print(stderr, "warploupe: note: past level {}, every {} coefficient of this input depends on its edges.\n",
                    advised, transform.wavelet->name);

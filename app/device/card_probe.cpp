@@ -20,7 +20,8 @@ CardFacts probeCard() {
         card.capability = 10 * properties.major + properties.minor;
         card.multiprocessors = properties.multiProcessorCount;
         card.memoryBytes = properties.totalGlobalMem;
-        if (succeeds(cudaSetDevice(0)) && succeeds(cudaDeviceGetAttribute(&watchdog, cudaDevAttrKernelExecTimeout, 0))) {
+        if (succeeds(cudaSetDevice(0)) &&
+            succeeds(cudaDeviceGetAttribute(&watchdog, cudaDevAttrKernelExecTimeout, 0))) {
             card.watchdog = watchdog != 0;
         }
     }

@@ -12,7 +12,9 @@
 namespace warploupe {
 namespace {
 
-dim3 toCuda(Dim3 size) { return {static_cast<unsigned>(size.x), static_cast<unsigned>(size.y), static_cast<unsigned>(size.z)}; }
+dim3 toCuda(Dim3 size) {
+    return {static_cast<unsigned>(size.x), static_cast<unsigned>(size.y), static_cast<unsigned>(size.z)};
+}
 
 CudaHandle<cudaEvent_t, cudaEventDestroy> makeEvent() {
     cudaEvent_t event = nullptr;
@@ -43,13 +45,15 @@ public:
         std::size_t bytes = 0;
         checkCuda(cudaLibraryGetGlobal(&address, &bytes, library_, constant.name.c_str()), "finding " + constant.name);
         if (constant.value.size() > bytes) throw Error("The variable '{}' has only {} bytes.", constant.name, bytes);
-        checkCuda(cudaMemcpyAsync(address, constant.value.data(), constant.value.size(), cudaMemcpyHostToDevice, ownStream()),
-                  "setting " + constant.name);
+        checkCuda(
+            cudaMemcpyAsync(address, constant.value.data(), constant.value.size(), cudaMemcpyHostToDevice, ownStream()),
+            "setting " + constant.name);
     }
 
     void enqueue() {
         const Grid& grid = launch_.grid;
-        checkCuda(cudaLaunchKernel(kernel_, toCuda(grid.blocks), toCuda(grid.threads), pointers_.data(), grid.sharedBytes, ownStream()),
+        checkCuda(cudaLaunchKernel(kernel_, toCuda(grid.blocks), toCuda(grid.threads), pointers_.data(),
+                                   grid.sharedBytes, ownStream()),
                   "launching " + launch_.kernel.name);
     }
 
@@ -108,7 +112,8 @@ void CudaDevice::readBytes(const Buffer& buffer, std::size_t offset, std::span<s
 }
 
 void CudaDevice::copy(const Buffer& from, const Buffer& to) {
-    checkCuda(cudaMemcpyAsync(to.data, from.data, from.layout.bytes(), cudaMemcpyDeviceToDevice, ownStream()), "copying a buffer");
+    checkCuda(cudaMemcpyAsync(to.data, from.data, from.layout.bytes(), cudaMemcpyDeviceToDevice, ownStream()),
+              "copying a buffer");
     finishCuda("copying a buffer");
 }
 
@@ -118,8 +123,11 @@ cudaLibrary_t CudaDevice::library(const std::shared_ptr<const KernelModule>& mod
 
     // Compiling may take a second, and the window's thread must not wait for that.
     const KernelModule::Code& code = module->code();
-    const std::string recording = variant == Variant::Recording ? ptx::recordWriters(module->ptx(Build::Optimised)) : "";
-    const char* image = !recording.empty() ? recording.c_str() : code.fatbin.empty() ? code.optimisedPtx.c_str() : code.fatbin.data();
+    const std::string recording =
+        variant == Variant::Recording ? ptx::recordWriters(module->ptx(Build::Optimised)) : "";
+    const char* image = !recording.empty()    ? recording.c_str()
+                        : code.fatbin.empty() ? code.optimisedPtx.c_str()
+                                              : code.fatbin.data();
     cudaLibrary_t loaded = nullptr;
     cudaError_t status = cudaLibraryLoadData(&loaded, image, nullptr, nullptr, 0, nullptr, nullptr, 0);
     CudaHandle<cudaLibrary_t, cudaLibraryUnload> handle(loaded);
@@ -127,7 +135,8 @@ cudaLibrary_t CudaDevice::library(const std::shared_ptr<const KernelModule>& mod
         std::size_t bytes = 0;
         status = cudaLibraryGetGlobal(nullptr, &bytes, loaded, ptx::writerTableName);
     }
-    if (variant == Variant::Recording && (status == cudaErrorUnsupportedPtxVersion || status == cudaErrorJitCompilerNotFound)) {
+    if (variant == Variant::Recording &&
+        (status == cudaErrorUnsupportedPtxVersion || status == cudaErrorJitCompilerNotFound)) {
         cudaGetLastError();
         handle.reset();
     } else {
@@ -162,7 +171,8 @@ Writers CudaDevice::runRecording(const Launch& launch, const Supervision& superv
         const Layout& layout = argument.buffer->layout;
         map = allocate(writersLayout(layout));
         checkCuda(cudaMemsetAsync(map->data, 0xff, map->layout.bytes(), ownStream()), "clearing the writer map");
-        const auto shift = static_cast<std::uint64_t>(std::countr_zero(static_cast<unsigned>(sizeOf(layout.format.scalar))));
+        const auto shift =
+            static_cast<std::uint64_t>(std::countr_zero(static_cast<unsigned>(sizeOf(layout.format.scalar))));
         table.push_back({argument.buffer->data, layout.bytes(), map->data, shift});
     }
     table.emplace_back();
@@ -202,8 +212,8 @@ double CudaDevice::occupancy(const Launch& launch) {
     const Prepared prepared(library(launch.kernel.module, Variant::Plain), launch);
     int blocks = 0;
     int threads = 0;
-    checkCuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, prepared.kernel(), static_cast<int>(launch.grid.threads.count()),
-                                                            launch.grid.sharedBytes),
+    checkCuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(
+                  &blocks, prepared.kernel(), static_cast<int>(launch.grid.threads.count()), launch.grid.sharedBytes),
               "computing occupancy");
     checkCuda(cudaDeviceGetAttribute(&threads, cudaDevAttrMaxThreadsPerMultiProcessor, 0), "computing occupancy");
     return 32.0 * blocks * launch.grid.warpsPerBlock() / threads;

@@ -14,9 +14,9 @@ namespace warploupe {
 
 struct DeviceInfo {
     bool isCard = false;
-    std::string name;         // "NVIDIA H100 80GB HBM3" or "Simulator".
+    std::string name;          // "NVIDIA H100 80GB HBM3" or "Simulator".
     std::string whySimulated;  // "no NVIDIA driver is installed".
-    int processors = 1;       // Multiprocessors, or host cores.
+    int processors = 1;        // Multiprocessors, or host cores.
     std::size_t memoryBytes = 0;
 };
 

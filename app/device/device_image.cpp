@@ -37,7 +37,8 @@ void readAs(Device& device, const Buffer& buffer, const Rect& area, float maximu
         device.read(buffer, rows, band.data());
         float* to = image.pixel(0, rows.y - area.y);
         for (std::ptrdiff_t i = 0; i < std::ptrdiff_t{rows.width} * rows.height; ++i) {
-            for (int c = 0; c < channels; ++c) to[i * channels + c] = static_cast<float>(band[i * stored + c]) / maximum;
+            for (int c = 0; c < channels; ++c)
+                to[i * channels + c] = static_cast<float>(band[i * stored + c]) / maximum;
         }
     });
 }
@@ -71,7 +72,9 @@ Image download(Device& device, const DeviceImage& image, const Rect& area) {
     return result;
 }
 
-Image download(Device& device, const DeviceImage& image) { return download(device, image, image.buffer->layout.bounds()); }
+Image download(Device& device, const DeviceImage& image) {
+    return download(device, image, image.buffer->layout.bounds());
+}
 
 const char* pixelTypeName(const Layout& layout) {
     if (layout.format.scalar == Scalar::U8) return "uchar4";
@@ -86,7 +89,9 @@ Gather gatherFrom(const Buffer& source, const Buffer& target, int columns, int r
             .width = layout.width,
             .height = layout.height,
             .channels = layout.format.channels,
-            .source = scalar == Scalar::F32 ? GatherSource::Floats : scalar == Scalar::U8 ? GatherSource::Bytes : GatherSource::Integers,
+            .source = scalar == Scalar::F32  ? GatherSource::Floats
+                      : scalar == Scalar::U8 ? GatherSource::Bytes
+                                             : GatherSource::Integers,
             .channel = 0,
             .address = AddressMode::Clamp,
             .left = 0,

@@ -26,7 +26,8 @@ KernelModule::~KernelModule() = default;
 KernelModule::Parsed& KernelModule::parsed(Build build) const {
     const std::scoped_lock lock(mutex_);
     std::unique_ptr<Parsed>& entry = parsed_[build];
-    if (!entry) entry = std::make_unique<Parsed>(ptx::parse(build == Build::Debug ? code_.debugPtx : code_.optimisedPtx));
+    if (!entry)
+        entry = std::make_unique<Parsed>(ptx::parse(build == Build::Debug ? code_.debugPtx : code_.optimisedPtx));
     return *entry;
 }
 

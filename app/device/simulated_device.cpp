@@ -56,7 +56,8 @@ std::vector<sim::Region> bindLaunch(const Launch& launch, sim::Memory& memory,
             memory.setParameter(i, argument.value);
             continue;
         }
-        const std::size_t first = std::ranges::find(launch.arguments, argument.buffer, &Argument::buffer) - launch.arguments.begin();
+        const std::size_t first =
+            std::ranges::find(launch.arguments, argument.buffer, &Argument::buffer) - launch.arguments.begin();
         regions.push_back(first < i ? regions[first] : map(argument));
         std::uint64_t value = regions[i].start;
         if (argument.texture) {
@@ -113,14 +114,16 @@ BufferPtr SimulatedDevice::allocate(const Layout& layout) {
 void SimulatedDevice::write(const Buffer& buffer, const Rect& area, const void* pixels) {
     const std::size_t row = area.width * buffer.layout.format.bytes();
     for (int y = 0; y < area.height; ++y) {
-        std::memcpy(buffer.data + buffer.layout.offsetOf(area.x, area.y + y), static_cast<const std::byte*>(pixels) + y * row, row);
+        std::memcpy(buffer.data + buffer.layout.offsetOf(area.x, area.y + y),
+                    static_cast<const std::byte*>(pixels) + y * row, row);
     }
 }
 
 void SimulatedDevice::read(const Buffer& buffer, const Rect& area, void* pixels) {
     const std::size_t row = area.width * buffer.layout.format.bytes();
     for (int y = 0; y < area.height; ++y) {
-        std::memcpy(static_cast<std::byte*>(pixels) + y * row, buffer.data + buffer.layout.offsetOf(area.x, area.y + y), row);
+        std::memcpy(static_cast<std::byte*>(pixels) + y * row, buffer.data + buffer.layout.offsetOf(area.x, area.y + y),
+                    row);
     }
 }
 
@@ -128,7 +131,9 @@ void SimulatedDevice::readBytes(const Buffer& buffer, std::size_t offset, std::s
     std::memcpy(bytes.data(), buffer.data + offset, bytes.size());
 }
 
-void SimulatedDevice::copy(const Buffer& from, const Buffer& to) { std::memcpy(to.data, from.data, from.layout.bytes()); }
+void SimulatedDevice::copy(const Buffer& from, const Buffer& to) {
+    std::memcpy(to.data, from.data, from.layout.bytes());
+}
 
 void SimulatedDevice::run(const Launch& launch, const Supervision& supervision) {
     const sim::Program& program = launch.kernel.program();

@@ -11,7 +11,9 @@ std::optional<TextureRefusal> refusalOf(const Layout& layout, const TextureView&
         return TextureRefusal{call, fmt::format("{}: {}", cudaGetErrorName(error), cudaGetErrorString(error)), cause};
     };
     const char* create = "cudaCreateTextureObject";
-    const char* first = view.memory != TextureMemory::Array ? create : view.dimensions == 3 ? "cudaMalloc3DArray" : "cudaMallocArray";
+    const char* first = view.memory != TextureMemory::Array ? create
+                        : view.dimensions == 3              ? "cudaMalloc3DArray"
+                                                            : "cudaMallocArray";
     const Scalar scalar = layout.format.scalar;
     const Sampler& sampler = view.sampler;
     if (scalar == Scalar::F64) {

@@ -59,7 +59,9 @@ Picture open(const InputFile& file, const std::string& extension) {
     const std::unique_ptr<VipsSource, Unref> source(vips_source_new_from_memory(bytes.data(), bytes.size()));
     VipsImage* picture = nullptr;
     for (const auto& [loader, name] : formats) {
-        if (vips_foreign_is_a_source(loader, source.get()) == FALSE) continue;
+        // libvips does not recognise Radiance's signature in memory.
+        const bool radiance = name == std::string_view("Radiance");
+        if (radiance ? !bytes.starts_with("#?") : vips_foreign_is_a_source(loader, source.get()) == FALSE) continue;
         vips_error_clear();
         check(vips_call(loader, source.get(), &picture, "fail_on", VIPS_FAIL_ON_ERROR, "memory", TRUE, nullptr),
               fmt::format("this {} file is damaged or cut short", name).c_str());

@@ -37,7 +37,9 @@ Image reducedTo(const Image& image, int side) {
     const auto scaled = [&](int size) { return std::max(1, static_cast<int>(std::lround(size * scale))); };
     Image reduced(from.resized(scaled(from.width), scaled(from.height)));
     const Shape& to = reduced.shape;
-    const auto edge = [](std::int64_t index, int before, int after) { return static_cast<int>(index * before / after); };
+    const auto edge = [](std::int64_t index, int before, int after) {
+        return static_cast<int>(index * before / after);
+    };
     parallelFor(to.height, [&](int y) {
         const int top = edge(y, from.height, to.height);
         const int bottom = edge(y + 1, from.height, to.height);

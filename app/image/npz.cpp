@@ -35,7 +35,8 @@ std::string NpzReader::read(const std::string& key, std::size_t maxBytes) const 
     if (!file) throw Error("{}.", zip_strerror(archive_.get()));
     std::string bytes(entry.size, '\0');
     char past = 0;  // libzip compares the checksum only once a read reaches the end.
-    if (zip_fread(file.get(), bytes.data(), bytes.size()) != std::ssize(bytes) || zip_fread(file.get(), &past, 1) != 0) {
+    if (zip_fread(file.get(), bytes.data(), bytes.size()) != std::ssize(bytes) ||
+        zip_fread(file.get(), &past, 1) != 0) {
         throw Error("it is damaged ({}).", zip_file_strerror(file.get()));
     }
     return bytes;

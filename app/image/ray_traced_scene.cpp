@@ -69,7 +69,8 @@ Vec trace(Vec origin, Vec direction, int bounces) {
     const Vec light = Vec{0.12f, 0.15f, 0.22f} + Vec{1.25f, 1.15f, 1.0f} * lit;
     Vec colour = (sphere != nullptr ? sphere->colour : floor) * light;
     if (bounces > 0) colour = mix(colour, trace(above, mirrored, bounces - 1), sphere ? sphere->gloss : 0.06f);
-    if (sphere != nullptr && lit > 0) colour = colour + Vec{1, 1, 1} * std::pow(std::max(0.0f, mirrored.dot(sun)), 60.0f);
+    if (sphere != nullptr && lit > 0)
+        colour = colour + Vec{1, 1, 1} * std::pow(std::max(0.0f, mirrored.dot(sun)), 60.0f);
     return mix(haze, colour, std::exp(-distance * distance / 1500));
 }
 
@@ -78,7 +79,8 @@ Vec trace(Vec origin, Vec direction, int bounces) {
 Image renderRayTracedScene(int side) {
     Image image({side, side, 3, 3});
     parallelFor(side, [&](int y) {
-        constexpr std::array<std::array<float, 2>, 4> rays{{{.375f, .125f}, {.875f, .375f}, {.625f, .875f}, {.125f, .625f}}};
+        constexpr std::array<std::array<float, 2>, 4> rays{
+            {{.375f, .125f}, {.875f, .375f}, {.625f, .875f}, {.125f, .625f}}};
         for (int x = 0; x < side; ++x) {
             Vec sum{};
             for (const auto& [dx, dy] : rays) {

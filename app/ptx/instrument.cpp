@@ -63,8 +63,10 @@ int bytesWritten(std::string_view opcode) {
 std::string callBefore(const Instruction& instruction) {
     const int bytes = bytesWritten(instruction.opcode);
     const auto address = std::ranges::find(instruction.operands, Operand::Kind::Address, &Operand::kind);
-    if (bytes == 0 || address == instruction.operands.end() || address->items[0].kind != Operand::Kind::Register) return {};
-    const std::string guard = instruction.guard ? (instruction.guard->negated ? "@!" : "@") + instruction.guard->name : "";
+    if (bytes == 0 || address == instruction.operands.end() || address->items[0].kind != Operand::Kind::Register)
+        return {};
+    const std::string guard =
+        instruction.guard ? (instruction.guard->negated ? "@!" : "@") + instruction.guard->name : "";
     return fmt::format(
         "{{ .reg .b64 %warploupe_at, %warploupe_size; add.s64 %warploupe_at, {}, {}; mov.u64 %warploupe_size, {}; "
         "{} call warploupe_record, (%warploupe_at, %warploupe_size); }} ",
@@ -78,7 +80,8 @@ std::string recordWriters(const Module& module) {
     insertions[module.text.find('\n', module.text.find("\n.address_size") + 1)] = recorder;
     for (const Function& function : module.functions) {
         for (const Instruction& instruction : function.instructions) {
-            if (std::string call = callBefore(instruction); !call.empty()) insertions[instruction.textOffset] = std::move(call);
+            if (std::string call = callBefore(instruction); !call.empty())
+                insertions[instruction.textOffset] = std::move(call);
         }
     }
     std::string text;

@@ -28,7 +28,8 @@ Mask membersOf(const Context& context, const Op& op) {
     const Lanes& members = *context[op.operands[memberOperand]];
     if (op.operands[memberOperand].bank == ConstantBank) return members[0];
     Mask all = 0;
-    for (int lane = 0; lane < warpSize; ++lane) all |= members[lane] & predicateOf((context.lanes & laneBits[lane]) != 0);
+    for (int lane = 0; lane < warpSize; ++lane)
+        all |= members[lane] & predicateOf((context.lanes & laneBits[lane]) != 0);
     return all;
 }
 
@@ -79,7 +80,8 @@ void Block::start(Dim3 index) {
     // What a kernel reads before writing is undefined. Zeros keep it from depending on which block ran here last.
     std::ranges::fill(shared_, std::byte{});
     for (Warp& warp : warps_) {
-        const std::int64_t threads = std::min<std::int64_t>(warpSize, grid_.threads.count() - std::int64_t{warp.index} * warpSize);
+        const std::int64_t threads =
+            std::min<std::int64_t>(warpSize, grid_.threads.count() - std::int64_t{warp.index} * warpSize);
         warp.paths.assign(1, {.lanes = allLanes >> (warpSize - threads)});
         warp.registers.clear();
         warp.local.clear();
@@ -97,7 +99,9 @@ ThreadId Block::threadAt(int warp, int lane) const {
 
 void Block::reserveFrame(Warp& warp, const Frame& frame) const {
     const Routine& routine = program_->routines[frame.routine];
-    const auto atLeast = [](std::vector<Lanes>& planes, std::size_t size) { planes.resize(std::max(planes.size(), size)); };
+    const auto atLeast = [](std::vector<Lanes>& planes, std::size_t size) {
+        planes.resize(std::max(planes.size(), size));
+    };
     atLeast(warp.registers, frame.firstPlane + routine.planes);
     atLeast(warp.local, (frame.start + routine.frameBytes + routine.outgoingBytes) / sizeof(Word));
 }
@@ -178,7 +182,8 @@ bool Block::runControl(Context& context, Path& path, const Op& op) {
             endTurn(warp, path);
             return false;
         case Control::WarpSync:
-            if (const Mask absent = membersOf(context, op) & ~context.lanes; absent != 0 && (absent & warp.alive()) != 0) {
+            if (const Mask absent = membersOf(context, op) & ~context.lanes;
+                absent != 0 && (absent & warp.alive()) != 0) {
                 suspend(warp, path, context.lanes, Wait::WarpSync);
                 return false;
             }
@@ -206,7 +211,8 @@ void Block::endTurn(Warp& warp, Path& path) {
 
 void Block::call(Context& context, Path& path, const Op& op) {
     const Routine& caller = program_->routines[path.frame.routine];
-    Frame frame{op.target, path.frame.depth + 1, path.frame.firstPlane + caller.planes, path.frame.start + caller.frameBytes};
+    Frame frame{op.target, path.frame.depth + 1, path.frame.firstPlane + caller.planes,
+                path.frame.start + caller.frameBytes};
     if (frame.depth > maxCallDepth || frame.start > maxStackBytes) {
         throw Fault(context, firstLane(context.lanes), "stack-overflow",
                     fmt::format("overflows its stack, {} calls deep", path.frame.depth));
@@ -221,8 +227,11 @@ void Block::call(Context& context, Path& path, const Op& op) {
             const auto address = readLane<Address>(targets.data(), firstLane(remaining));
             const Address function = address - functionWindow;
             frame.routine = function < program_->routineOfFunction.size() ? program_->routineOfFunction[function] : -1;
-            if (frame.routine <= 0) throw Fault(context, firstLane(remaining), "invalid-call", "calls an invalid function pointer");
-            forEachLane(remaining, [&](int lane) { lanes &= readLane<Address>(targets.data(), lane) == address ? allLanes : ~laneBits[lane]; });
+            if (frame.routine <= 0)
+                throw Fault(context, firstLane(remaining), "invalid-call", "calls an invalid function pointer");
+            forEachLane(remaining, [&](int lane) {
+                lanes &= readLane<Address>(targets.data(), lane) == address ? allLanes : ~laneBits[lane];
+            });
         }
         const Routine& callee = program_->routines[frame.routine];
         reserveFrame(*context.warp, frame);
@@ -247,8 +256,9 @@ bool Block::completeWarpSync(Warp& warp) {
             if (path.wait != Wait::WarpSync || (path.lanes & needed) == 0) continue;
             const bool onlySync = op.run == nullptr && program_->ops[path.pc].run == nullptr;
             if (!onlySync && (path.pc != context.pc || path.frame != frame)) {
-                throw Error("{}: lanes of one warp meet in different shuffles or votes, which the simulator does not model.",
-                            program_->module.describePlace(*program_->instructionAt(path.pc)));
+                throw Error(
+                    "{}: lanes of one warp meet in different shuffles or votes, which the simulator does not model.",
+                    program_->module.describePlace(*program_->instructionAt(path.pc)));
             }
             context.lanes |= path.lanes;
             resume(path);
@@ -270,7 +280,8 @@ bool Block::completeBarrier() {
             const Op& op = program_->ops[path.pc];
             const Context context = contextOf(warp, path);
             if (path.wait != Wait::Barrier || (barrier != nullptr && barrier->offset != op.offset)) {
-                throw Fault(context, firstLane(path.lanes), "barrier-divergence", "waits for threads that are waiting elsewhere");
+                throw Fault(context, firstLane(path.lanes), "barrier-divergence",
+                            "waits for threads that are waiting elsewhere");
             }
             barrier = &op;
             if (op.run == nullptr) continue;

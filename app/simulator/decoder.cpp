@@ -100,7 +100,8 @@ Slot Decoder::immediate(const ptx::Operand& operand, Type type) {
     const double real = operand.kind == Kind::Single   ? std::bit_cast<float>(static_cast<Word>(bits))
                         : operand.kind == Kind::Double ? std::bit_cast<double>(bits)
                                                        : static_cast<double>(operand.value);
-    if (type == Type::F32 && operand.kind != Kind::Single) return constant(std::bit_cast<Word>(static_cast<float>(real)));
+    if (type == Type::F32 && operand.kind != Kind::Single)
+        return constant(std::bit_cast<Word>(static_cast<float>(real)));
     if (type == Type::F64 && operand.kind != Kind::Double) return constant(std::bit_cast<std::uint64_t>(real));
     require(operand.kind == Kind::Integer || ptx::sizeOf(type) == (operand.kind == Kind::Single ? 4 : 8));
     return constant(bits);

@@ -20,8 +20,9 @@ public:
 
 private:
     Fault(const Block& block, const ThreadId& culprit, int at, const char* findingKind, const std::string& deed)
-        : Error("{}: thread {} of block {} {}.", block.program().module.describePlace(*block.program().instructionAt(at)),
-                toString(culprit.thread), toString(culprit.block), deed),
+        : Error("{}: thread {} of block {} {}.",
+                block.program().module.describePlace(*block.program().instructionAt(at)), toString(culprit.thread),
+                toString(culprit.block), deed),
           kind(findingKind),
           thread(culprit),
           pc(at) {}

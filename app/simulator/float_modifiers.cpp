@@ -56,7 +56,9 @@ void runModified(Context& context, const Op& op) {
 
 void takeFloatModifiers(Decoder& in, Type result, Type sources) {
     // In a conversion, .ftz applies only to single precision.
-    const auto flushes = [&](Type type) { return type == Type::F32 || (ptx::isFloat(type) && type != Type::F64 && !in.is("cvt")); };
+    const auto flushes = [&](Type type) {
+        return type == Type::F32 || (ptx::isFloat(type) && type != Type::F64 && !in.is("cvt"));
+    };
     Word mode = std::max(0, in.takeOneOf({"rn", "rz", "rm", "rp"}));
     if (in.take("ftz")) mode |= (flushes(sources) ? FlushSources : 0) | (flushes(result) ? FlushResult : 0);
     if (ptx::isFloat(result) && in.take("sat")) mode |= Saturate;

@@ -11,7 +11,8 @@ void decodeAddress(Decoder& in, const ptx::Operand& address) {
     Op& op = in.op;
     const bool inFrame = in.isInFrame(base);
     // A device function's parameters are in its frame, so a pointer to one is a local address.
-    const bool local = op.space == Space::Local || inFrame || (op.space == Space::Param && !in.routine().function->isKernel);
+    const bool local =
+        op.space == Space::Local || inFrame || (op.space == Space::Param && !in.routine().function->isKernel);
     const bool narrow = local || op.space == Space::Shared;
     op.mode |= (narrow ? NarrowAddress : 0) | (inFrame ? FromFrame : 0);
     op.offset = address.value;
@@ -30,10 +31,12 @@ void failAccess(const Context& context, int lane, const Region& region, Address 
     const std::string what = fmt::format("{} {} bytes", reads ? "reads" : "writes", bytes);
     const char* outOfBounds = reads ? "out-of-bounds-read" : "out-of-bounds-write";
     if (region.space == Space::Generic) {
-        throw Fault(context, lane, outOfBounds, fmt::format("{} at address {:#x}, where there is no memory", what, address));
+        throw Fault(context, lane, outOfBounds,
+                    fmt::format("{} at address {:#x}, where there is no memory", what, address));
     }
     const auto offset = static_cast<std::int64_t>(address - region.start);
-    const std::string where = fmt::format("{} at byte {} of {}", what, offset, ptx::sourceName(std::string(region.name)));
+    const std::string where =
+        fmt::format("{} at byte {} of {}", what, offset, ptx::sourceName(std::string(region.name)));
     if (offset < 0 || static_cast<std::size_t>(offset) + bytes > region.bytes) {
         throw Fault(context, lane, outOfBounds, fmt::format("{}, which has {} bytes", where, region.bytes));
     }

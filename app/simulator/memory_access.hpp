@@ -22,6 +22,7 @@ void decodeAddress(Decoder& in, const ptx::Operand& address);
 // The host's view of an access by the lanes that fall in one region.
 struct HostAccess {
     Mask lanes;
+    bool uniform;                               // All lanes have one address.
     std::array<std::byte*, warpSize> pointers;  // Lanes that take no part repeat one that does.
     std::size_t wordStride;                     // Local memory keeps each lane's words a plane apart.
 
@@ -31,6 +32,12 @@ struct HostAccess {
 
 [[noreturn]] void failAccess(const Context& context, int lane, const Region& region, Address address, AccessKind kind,
                              std::size_t bytes);
+
+inline constexpr auto wideLaneBits = [] {
+    std::array<Address, warpSize> bits{};
+    for (int lane = 0; lane < warpSize; ++lane) bits[lane] = laneBits[lane];
+    return bits;
+}();
 
 inline void computeAddresses(const Context& context, const Op& op, std::array<Address, warpSize>& addresses) {
     const Lanes* base = context[op.operands[0]];
@@ -65,26 +72,32 @@ inline void accessMemory(Context& context, const Op& op, AccessKind kind, std::s
         }
 
         // A lane that is misaligned or elsewhere is left for a later round, in which it leads.
-        const auto last = static_cast<std::int64_t>(region.bytes - bytes);
+        const Address last = region.bytes - bytes;
         std::array<Address, warpSize> offsets;
         Address accepted = 0;
+        Address differences = 0;
         for (int lane = 0; lane < warpSize; ++lane) {
-            const auto offset = static_cast<std::int64_t>(addresses[lane] - region.start);
-            const Address bit = remaining & laneBits[lane];
-            const bool good = (offset >= 0) & (offset <= last) & ((offset & (bytes - 1)) == 0) & (bit != 0);
-            accepted |= good ? bit : 0;
-            offsets[lane] = good ? offset : first;
+            const Address offset = addresses[lane] - region.start;
+            const Address bit = Address{remaining} & wideLaneBits[lane];
+            const Address bad = (offset | (last - offset)) >> 63 | (offset & (bytes - 1));
+            const Address taken = bad == 0 ? bit : 0;
+            accepted |= taken;
+            offsets[lane] = taken != 0 ? offset : first;
+            differences |= offsets[lane] ^ first;
         }
 
         HostAccess host;
         host.lanes = static_cast<Mask>(accepted);
+        host.uniform = differences == 0;
         host.wordStride = region.space == Space::Local ? sizeof(Lanes) : sizeof(Word);
         if (region.space == Space::Local) {
             for (int lane = 0; lane < warpSize; ++lane) {
-                host.pointers[lane] = region.data + offsets[lane] / 4 * sizeof(Lanes) + sizeof(Word) * lane + offsets[lane] % 4;
+                host.pointers[lane] =
+                    region.data + offsets[lane] / 4 * sizeof(Lanes) + sizeof(Word) * lane + offsets[lane] % 4;
             }
         } else if (region.pages != nullptr) {
-            for (int lane = 0; lane < warpSize; ++lane) host.pointers[lane] = region.at(offsets[lane], kind != AccessKind::Load);
+            for (int lane = 0; lane < warpSize; ++lane)
+                host.pointers[lane] = region.at(offsets[lane], kind != AccessKind::Load);
         } else {
             for (int lane = 0; lane < warpSize; ++lane) host.pointers[lane] = region.data + offsets[lane];
         }

@@ -19,10 +19,10 @@ struct Op;
 enum Bank : std::uint8_t { FrameBank, ConstantBank, SpecialBank };
 
 struct Slot {
-    Word bank : 2 = ConstantBank;  // Constant 0 is zero.
-    Word plane : 30 = 0;
+    Bank bank = ConstantBank;  // Constant 0 is zero.
+    Word plane = 0;
 
-    Slot next() const { return {bank, static_cast<Word>(plane + 1)}; }
+    Slot next() const { return {bank, plane + 1}; }
 };
 
 // The planes of the special bank, which each warp has one of.
@@ -35,8 +35,8 @@ enum Special : std::uint8_t {
     WarpIndex,
     DynamicSharedBytes,
     Carry,
-    Discard,                 // Two planes, for results written to "_".
-    Scratch = Discard + 2,   // Eight planes that an instruction may use as it likes.
+    Discard,                // Two planes, for results written to "_".
+    Scratch = Discard + 2,  // Eight planes that an instruction may use as it likes.
     SpecialCount = Scratch + 8,
 };
 

@@ -18,7 +18,8 @@ template <typename T, typename Update>
 void atomic(Context& context, const Op& op) {
     accessMemory(context, op, AccessKind::Atomic, sizeof(T), [&](const HostAccess& host) {
         forEachLane(host.lanes, [&](int lane) {
-            if (host.wordStride != sizeof(Word)) throw Error("The kernel uses an atomic on local memory, which CUDA forbids.");
+            if (host.wordStride != sizeof(Word))
+                throw Error("The kernel uses an atomic on local memory, which CUDA forbids.");
             const T b = readLane<T>(context[op.operands[2]], lane);
             const T c = readLane<T>(context[op.operands[3]], lane);
             const std::atomic_ref<T> cell(*reinterpret_cast<T*>(host.pointers[lane]));
@@ -44,7 +45,8 @@ Handler addition(Decoder& in, Type type) {
     const auto add = [](auto old, auto b, auto) { return old + b; };
     if (type == Type::F32) return on<float>(add);
     if (type == Type::F64) return on<double>(add);
-    if (!ptx::isFloat(type)) return ptx::sizeOf(type) == 8 ? on<U64>(add) : ptx::sizeOf(type) == 4 ? on<U32>(add) : nullptr;
+    if (!ptx::isFloat(type))
+        return ptx::sizeOf(type) == 8 ? on<U64>(add) : ptx::sizeOf(type) == 4 ? on<U32>(add) : nullptr;
     in.take("noftz");
     const auto addHalves = [](U32 old, U32 b, U32) {
         return toHalf(fromHalf(old) + fromHalf(b)) | toHalf(fromHalf(old >> 16) + fromHalf(b >> 16)) << 16;

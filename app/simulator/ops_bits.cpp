@@ -21,7 +21,8 @@ Handler logic(const Decoder& in, Type type) {
 // A shift by the width or more leaves only zeros, or copies of the sign.
 Handler shift(const Decoder& in, Type type) {
     if (in.is("shl")) {
-        return forWidths(type, []<typename T>(T) { return fast([](T a, U32 n) -> T { return n < bitsOf<T> ? a << n : 0; }); });
+        return forWidths(
+            type, []<typename T>(T) { return fast([](T a, U32 n) -> T { return n < bitsOf<T> ? a << n : 0; }); });
     }
     return forIntegers(type, []<typename T>(T) {
         return fast([](T a, U32 n) {
@@ -111,17 +112,19 @@ Handler count(Decoder& in, Type type) {
     in.require(ptx::sizeOf(type) >= 4);
     if (in.is("bfind")) {
         in.op.operands[2] = in.constant(in.take("shiftamt"));
-        return forIntegers(type, []<typename T>(T) { return lanewise([](T a, U32 as) { return highestBit(a, as != 0); }); });
+        return forIntegers(type,
+                           []<typename T>(T) { return lanewise([](T a, U32 as) { return highestBit(a, as != 0); }); });
     }
     return forWidths(type, [&]<typename T>(T) {
-        return in.is("popc") ? fast([](T a) { return std::popcount(a); }) : lanewise([](T a) { return std::countl_zero(a); });
+        return in.is("popc") ? fast([](T a) { return std::popcount(a); })
+                             : lanewise([](T a) { return std::countl_zero(a); });
     });
 }
 
 }  // namespace
 
 bool decodeBits(Decoder& in) {
-    constexpr std::array names{"and",   "or",   "xor", "not", "cnot", "shl",  "shr", "shf", "popc",
+    constexpr std::array names{"and", "or",    "xor",  "not", "cnot", "shl",  "shr",  "shf", "popc",
                                "clz", "bfind", "brev", "bfe", "bfi",  "prmt", "lop3", "fns"};
     if (std::ranges::none_of(names, [&](const char* name) { return in.is(name); })) return false;
     const Type type = in.takeType();
@@ -135,13 +138,17 @@ bool decodeBits(Decoder& in) {
         in.op.operands[2] = in.constant(~U64{0});
     }
     if (in.is("cnot")) {
-        in.emit(forIntegers(type, []<typename T>(T) { return lanewise([](T a) -> T { return a == 0; }); }), {type, type});
+        in.emit(forIntegers(type, []<typename T>(T) { return lanewise([](T a) -> T { return a == 0; }); }),
+                {type, type});
     }
     if (in.is("brev")) {
-        in.emit(forWidths(type, []<typename T>(T) { return lanewise([](T a) { return reverseBits(a); }); }), {type, type});
+        in.emit(forWidths(type, []<typename T>(T) { return lanewise([](T a) { return reverseBits(a); }); }),
+                {type, type});
     }
     if (in.is("bfe")) {
-        const auto make = []<typename T>(T) { return lanewise([](T a, U32 at, U32 n) { return extractField(a, at, n); }); };
+        const auto make = []<typename T>(T) {
+            return lanewise([](T a, U32 at, U32 n) { return extractField(a, at, n); });
+        };
         in.emit(forIntegers(type, make), {type, type, word, word});
     }
     if (in.is("bfi")) {
@@ -150,8 +157,10 @@ bool decodeBits(Decoder& in) {
         };
         in.emit(forWidths(type, make), {type, type, type, word, word});
     }
-    if (in.is("prmt")) in.emit(fast([](U32 a, U32 b, U32 c) { return permuteBytes(a, b, c); }), {word, word, word, word});
-    if (in.is("fns")) in.emit(lanewise([](U32 a, U32 b, S32 c) { return findNthSet(a, b, c); }), {word, word, word, word});
+    if (in.is("prmt"))
+        in.emit(fast([](U32 a, U32 b, U32 c) { return permuteBytes(a, b, c); }), {word, word, word, word});
+    if (in.is("fns"))
+        in.emit(lanewise([](U32 a, U32 b, S32 c) { return findNthSet(a, b, c); }), {word, word, word, word});
     if (in.is("lop3")) {
         in.emit(lanewise([](U32 a, U32 b, U32 c, U32 table) { return lookUpLogic(a, b, c, table); }),
                 {word, word, word, word, word});

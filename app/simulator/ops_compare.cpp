@@ -13,7 +13,8 @@ namespace {
 enum Relation : std::uint8_t { Less = 1, Equal = 2, Greater = 4, Unordered = 8 };
 
 U32 takeRelations(Decoder& in) {
-    const int ordered = in.takeOneOf({"lt", "eq", "le", "gt", "ne", "ge", "num", "nan", "ltu", "equ", "leu", "gtu", "neu", "geu"});
+    const int ordered =
+        in.takeOneOf({"lt", "eq", "le", "gt", "ne", "ge", "num", "nan", "ltu", "equ", "leu", "gtu", "neu", "geu"});
     if (ordered >= 0) return ordered + 1;
     const int forUnsigned = in.takeOneOf({"lo", "ls", "hi", "hs"});
     in.require(forUnsigned >= 0);
@@ -30,11 +31,14 @@ float flushed(float a) { return std::abs(a) < std::numeric_limits<float>::min() 
 
 // For a pair of halves, each half of the result is its own predicate.
 Handler comparison(Decoder& in, Type type) {
-    const auto plain = []<typename T>(T) { return fast([](T a, T b, U32 relations) { return holds(a, b, relations); }); };
+    const auto plain = []<typename T>(T) {
+        return fast([](T a, T b, U32 relations) { return holds(a, b, relations); });
+    };
     if (type == Type::F32 && in.take("ftz")) {
         return lanewise([](float a, float b, U32 relations) { return holds(flushed(a), flushed(b), relations); });
     }
-    if (type == Type::F16) return lanewise([](U32 a, U32 b, U32 relations) { return holds(fromHalf(a), fromHalf(b), relations); });
+    if (type == Type::F16)
+        return lanewise([](U32 a, U32 b, U32 relations) { return holds(fromHalf(a), fromHalf(b), relations); });
     if (type == Type::F16x2) {
         return lanewise([](U32 a, U32 b, U32 relations) {
             return (holds(fromHalf(a), fromHalf(b), relations) & 0xffff) |
@@ -57,16 +61,16 @@ void compareAndCombine(Context& context, const Op& op) {
         const auto at = [&](Slot slot) -> Word& { return (*context[slot])[lane]; };
         const Word outcome = at(plain.operands[0]);
         const Word other = at(op.operands[otherOperand]) ^ predicateOf((op.mode & NegateOther) != 0);
-        const auto combine = [&](Word p) { return std::array{p, p & other, p | other, p ^ other}[op.mode & CombinerBits]; };
+        const auto combine = [&](Word p) {
+            return std::array{p, p & other, p | other, p ^ other}[op.mode & CombinerBits];
+        };
         const bool pair = (op.mode & SplitPair) != 0;
         at(op.operands[0]) = combine(pair ? predicateOf((outcome & 1) != 0) : outcome) & at(op.operands[truthOperand]);
         at(op.operands[secondResultOperand]) = combine(pair ? predicateOf(outcome >> 16 != 0) : ~outcome);
     });
 }
 
-U32 truthIn(Type type) {
-    return type == Type::F32 ? 0x3f800000 : ptx::isFloat(type) ? 0x3c003c00 : ~U32{0};
-}
+U32 truthIn(Type type) { return type == Type::F32 ? 0x3f800000 : ptx::isFloat(type) ? 0x3c003c00 : ~U32{0}; }
 
 void decodeSet(Decoder& in) {
     const Type result = in.is("set") ? in.takeType() : Type::Pred;

@@ -43,7 +43,8 @@ void decodeBarrier(Decoder& in) {
     const bool reduces = in.take("red");
     in.require(reduces || in.take("sync"));
     const ptx::Operand& number = in.operand(reduces ? 1 : 0);
-    if (number.kind != Kind::Integer || in.operandCount() != (reduces ? 3 : 1)) in.refuse("barriers for part of a block");
+    if (number.kind != Kind::Integer || in.operandCount() != (reduces ? 3 : 1))
+        in.refuse("barriers for part of a block");
     op.control = Control::Barrier;
     op.offset = number.value;
     if (!reduces) return;
@@ -55,7 +56,8 @@ void decodeBarrier(Decoder& in) {
                               lanewise([](U32, U32 ayes, U32 voters) { return predicateOf(ayes == voters); }),
                               lanewise([](U32, U32 ayes, U32) { return predicateOf(ayes != 0); })};
     op.run = handlers[kind];
-    op.operands = {in.result(0, in.takeType()), in.predicate(in.operand(2), negated), special(Scratch), special(Scratch + 1)};
+    op.operands = {in.result(0, in.takeType()), in.predicate(in.operand(2), negated), special(Scratch),
+                   special(Scratch + 1)};
     op.mode = negated ? 1 : 0;
 }
 

@@ -86,9 +86,11 @@ Handler fromSingle(Type to, int whole) {
     if (to == Type::F32 && whole == Nearest) return fast([](float a) { return std::nearbyint(a); });
     if (whole != TowardZero) return nullptr;
     if (to == Type::S32) {
-        return fast([](float a) { return static_cast<S32>(std::isnan(a) ? 0 : std::clamp<double>(a, -0x1p31, 0x1p31 - 1)); });
+        return fast(
+            [](float a) { return static_cast<S32>(std::isnan(a) ? 0 : std::clamp<double>(a, -0x1p31, 0x1p31 - 1)); });
     }
-    if (to == Type::U32) return fast([](float a) { return static_cast<U32>(a > 0 ? std::min<double>(a, 0x1p32 - 1) : 0); });
+    if (to == Type::U32)
+        return fast([](float a) { return static_cast<U32>(a > 0 ? std::min<double>(a, 0x1p32 - 1) : 0); });
     return nullptr;
 }
 
@@ -101,7 +103,8 @@ Handler shortcut(Type to, Type from, int whole, bool wraps, Type destination) {
     }
     if (wide != (ptx::sizeOf(to) == 8)) return nullptr;
     if (from == Type::F32) return fromSingle(to, whole);
-    if (from == Type::F64 && to == Type::F32 && whole == Unrounded) return fast([](double a) { return static_cast<float>(a); });
+    if (from == Type::F64 && to == Type::F32 && whole == Unrounded)
+        return fast([](double a) { return static_cast<float>(a); });
     return to == Type::F32 ? fromNarrowInteger<float>(from) : nullptr;
 }
 

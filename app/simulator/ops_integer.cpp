@@ -42,7 +42,9 @@ void decodeMultiply24(Decoder& in, Type type, bool adds) {
     const int part = in.takeOneOf({"lo", "hi"});
     in.require(part >= 0 && ptx::sizeOf(type) == 4);
     const Handler handler = lanewise([](U32 a, U32 b, U32 c, U32 shift, U32 isSigned) {
-        const auto low24 = [&](U32 v) -> S64 { return isSigned != 0 ? static_cast<S32>(v << 8) >> 8 : S64{v & 0xffffff}; };
+        const auto low24 = [&](U32 v) -> S64 {
+            return isSigned != 0 ? static_cast<S32>(v << 8) >> 8 : S64{v & 0xffffff};
+        };
         return static_cast<U32>(low24(a) * low24(b) >> shift) + c;
     });
     in.emit(handler, {type, type, type});
@@ -81,8 +83,10 @@ void decodeDotProduct(Decoder& in, Type typeOfA) {
 }
 
 Handler binary(Decoder& in, Type type) {
-    if (type == Type::S32 && in.is("add") && in.take("sat")) return lanewise([](S32 a, S32 b) { return saturate(S64{a} + b); });
-    if (type == Type::S32 && in.is("sub") && in.take("sat")) return lanewise([](S32 a, S32 b) { return saturate(S64{a} - b); });
+    if (type == Type::S32 && in.is("add") && in.take("sat"))
+        return lanewise([](S32 a, S32 b) { return saturate(S64{a} + b); });
+    if (type == Type::S32 && in.is("sub") && in.take("sat"))
+        return lanewise([](S32 a, S32 b) { return saturate(S64{a} - b); });
     if (in.is("add")) return forWidths(type, []<typename T>(T) { return fast([](T a, T b) -> T { return a + b; }); });
     if (in.is("sub")) return forWidths(type, []<typename T>(T) { return fast([](T a, T b) -> T { return a - b; }); });
     return forIntegers(type, [&]<typename T>(T) {

@@ -9,15 +9,28 @@ namespace warploupe::sim {
 namespace {
 
 template <typename Piece>
+void loadPiece(const HostAccess& host, std::size_t offset, Lanes& values) {
+    const auto pieceOf = [&](int lane) {
+        Piece piece;
+        std::memcpy(&piece, host.at(lane, offset), sizeof(Piece));
+        return piece;
+    };
+    if (host.uniform && host.wordStride == sizeof(Word)) {
+        writeLane(&values, 0, pieceOf(0));
+        values.fill(Word{values[0]});
+    } else if (host.uniform && sizeof(Piece) == sizeof(Word)) {  // One plane of the stack.
+        std::memcpy(&values, host.at(0, offset), sizeof(values));
+    } else {
+        for (int lane = 0; lane < warpSize; ++lane) writeLane(&values, lane, pieceOf(lane));
+    }
+}
+
+template <typename Piece>
 void load(Context& context, const Op& op) {
     accessMemory(context, op, AccessKind::Load, sizeof(Piece) * op.count, [&](const HostAccess& host) {
         for (int i = 0; i < op.count; ++i) {
             Lanes values;
-            for (int lane = 0; lane < warpSize; ++lane) {
-                Piece piece;
-                std::memcpy(&piece, host.at(lane, sizeof(Piece) * i), sizeof(Piece));
-                writeLane(&values, lane, piece);
-            }
+            loadPiece<Piece>(host, sizeof(Piece) * i, values);
             Lanes* result = context[op.operands[i + 1]];
             assign(result[0], values, host.lanes);
             if ((op.mode & WideResult) == 0) continue;
@@ -44,12 +57,16 @@ void store(Context& context, const Op& op) {
     accessMemory(context, op, AccessKind::Store, sizeof(Piece) * op.count, [&](const HostAccess& host) {
         for (int i = 0; i < op.count; ++i) {
             const Lanes& values = *context[op.operands[i + 1]];
-            const auto storeLane = [&](int lane) { std::memcpy(host.at(lane, sizeof(Piece) * i), &values[lane], sizeof(Piece)); };
-            if (host.lanes != allLanes) {
+            const auto storeLane = [&](int lane) {
+                std::memcpy(host.at(lane, sizeof(Piece) * i), &values[lane], sizeof(Piece));
+            };
+            if (host.uniform && host.wordStride != sizeof(Word) && sizeof(Piece) == sizeof(Word)) {
+                assign(*reinterpret_cast<Lanes*>(host.at(0, sizeof(Piece) * i)), values, host.lanes);
+            } else if (host.lanes == allLanes) {
+                for (int lane = 0; lane < warpSize; ++lane) storeLane(lane);
+            } else {
                 forEachLane(host.lanes, storeLane);
-                continue;
             }
-            for (int lane = 0; lane < warpSize; ++lane) storeLane(lane);
         }
     });
 }
@@ -103,7 +120,9 @@ bool decodeMemory(Decoder& in) {
 
     const std::vector<ptx::Operand> values = in.items(loads ? 0 : 1);
     in.require(std::ssize(values) == width && width * ptx::sizeOf(type) <= 16);
-    const auto widens = [&](const ptx::Operand& value) { return loads && ptx::sizeOf(type) < 8 && in.registerBytes(value) == 8; };
+    const auto widens = [&](const ptx::Operand& value) {
+        return loads && ptx::sizeOf(type) < 8 && in.registerBytes(value) == 8;
+    };
     if (widens(values[0])) op.mode |= WideResult;
     for (const ptx::Operand& value : values) {
         in.require(widens(value) == widens(values[0]));

@@ -46,7 +46,8 @@ template <typename Whole>
 void unpack(Context& context, const Op& op) {
     forEachLane(context.lanes, [&](int lane) {
         const U64 whole = readLane<Whole>(context[op.operands[0]], lane);
-        for (int i = 0; i < op.count; ++i) (*context[op.operands[i + 1]])[lane] = static_cast<Word>(whole >> op.mode * i);
+        for (int i = 0; i < op.count; ++i)
+            (*context[op.operands[i + 1]])[lane] = static_cast<Word>(whole >> op.mode * i);
     });
 }
 
@@ -58,11 +59,14 @@ void decodeParts(Decoder& in, Type type, bool packs) {
     op.mode = 8 * ptx::sizeOf(type) / op.count;
     const Type part = op.mode == 32 ? Type::B32 : op.mode == 16 ? Type::B16 : Type::B8;
     op.operands[0] = packs ? in.result(0, type) : in.source(1, type);
-    for (int i = 0; i < op.count; ++i) op.operands[i + 1] = packs ? in.source(parts[i], part) : in.result(parts[i], part);
+    for (int i = 0; i < op.count; ++i)
+        op.operands[i + 1] = packs ? in.source(parts[i], part) : in.result(parts[i], part);
     op.run = forWidths(type, [&]<typename T>(T) { return packs ? pack<T> : unpack<T>; });
 }
 
-Address windowOf(Space space) { return space == Space::Shared ? sharedWindow : space == Space::Local ? localWindow : 0; }
+Address windowOf(Space space) {
+    return space == Space::Shared ? sharedWindow : space == Space::Local ? localWindow : 0;
+}
 
 void decodeIsInSpace(Decoder& in) {
     const Space space = in.takeSpace();

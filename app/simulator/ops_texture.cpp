@@ -19,11 +19,13 @@ void fetch(Context& context, const Op& op) {
         const int leader = firstLane(remaining);
         Lanes same;
         for (int lane = 0; lane < warpSize; ++lane) {
-            same[lane] = predicateOf(handles[0][lane] == handles[0][leader]) & predicateOf(handles[1][lane] == handles[1][leader]);
+            same[lane] = predicateOf(handles[0][lane] == handles[0][leader]) &
+                         predicateOf(handles[1][lane] == handles[1][leader]);
         }
         const Mask lanes = remaining & maskOf(same);
         const Texture* texture = context.block->memory().texture(readLane<std::uint64_t>(handles, leader));
-        if (texture == nullptr) throw Fault(context, leader, "invalid-texture", "fetches through an invalid texture object");
+        if (texture == nullptr)
+            throw Fault(context, leader, "invalid-texture", "fetches through an invalid texture object");
         if (texture->dimensions != op.count) {
             throw Fault(context, leader, "invalid-texture",
                         fmt::format("makes a {}-D fetch from a {}-D texture", op.count, texture->dimensions));
@@ -55,7 +57,8 @@ bool decodeTexture(Decoder& in) {
     op.mode = coordinate == Type::S32 ? 1 : 0;
     const std::vector<ptx::Operand> results = in.items(0);
     const std::vector<ptx::Operand>& inside = in.operand(1).items;
-    in.require(ptx::sizeOf(result) == 4 && results.size() == 4 && inside.size() == 2 && (op.mode == 0 || op.count == 1));
+    in.require(ptx::sizeOf(result) == 4 && results.size() == 4 && inside.size() == 2 &&
+               (op.mode == 0 || op.count == 1));
     const std::vector<ptx::Operand> coordinates = inside[1].items.empty() ? std::vector{inside[1]} : inside[1].items;
     in.require(std::ssize(coordinates) >= op.count);
     for (int c = 0; c < 4; ++c) op.operands[c] = in.result(results[c], result);

@@ -22,8 +22,8 @@ void shuffle(Context& context, const Op& op) {
         const auto b = static_cast<int>(distance[lane] & 31);
         const auto segment = static_cast<int>(limits[lane] >> 8 & 31);
         const int bound = (lane & segment) | (static_cast<int>(limits[lane] & 31) & ~segment);
-        const int source = How == Up     ? lane - b
-                           : How == Down ? lane + b
+        const int source = How == Up          ? lane - b
+                           : How == Down      ? lane + b
                            : How == Butterfly ? lane ^ b
                                               : (lane & segment) | (b & ~segment);
         valid[lane] = predicateOf(How == Up ? source >= bound : source <= bound);
@@ -65,7 +65,8 @@ void match(Context& context, const Op& op) {
         forEachLane(peers, [&](int other) { same |= values[other] == values[lane] ? laneBits[other] : 0; });
         return op.mode == 0 || same == peers ? same : 0;
     };
-    amongPeers(context, op, op.operands[predicateOperand], [&](int lane, Mask peers) { return predicateOf(alike(lane, peers) != 0); });
+    amongPeers(context, op, op.operands[predicateOperand],
+               [&](int lane, Mask peers) { return predicateOf(alike(lane, peers) != 0); });
     amongPeers(context, op, op.operands[0], alike);
 }
 

@@ -55,8 +55,9 @@ private:
         if (operand.kind == Kind::Function) addRoutine(static_cast<std::size_t>(operand.index));
         if (operand.kind != Kind::Variable || program_.variableAddresses[operand.index] != 0) return;
         const ptx::Variable& variable = module_.variables[operand.index];
-        program_.variableAddresses[operand.index] =
-            variable.space == Space::Shared ? placeShared(variable) : slotStart(firstVariableSlot + operand.index, slotBits);
+        program_.variableAddresses[operand.index] = variable.space == Space::Shared
+                                                        ? placeShared(variable)
+                                                        : slotStart(firstVariableSlot + operand.index, slotBits);
         for (const ptx::Variable::Pointer& pointer : variable.pointers) reach(pointer.target);
     }
 

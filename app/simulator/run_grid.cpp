@@ -39,7 +39,8 @@ void runGrid(const Program& program, const Grid& grid, Memory& memory, const Run
         Block block(program, grid, memory, options.observer);
         for (std::int64_t turn = 0; (turn = nextTurn++) < failedTurn;) {
             try {
-                block.start(grid.blocks.positionOf(blockInTurn(turn, blocks, options.order.value_or(BlockOrder::Forward))));
+                block.start(
+                    grid.blocks.positionOf(blockInTurn(turn, blocks, options.order.value_or(BlockOrder::Forward))));
                 // In slices, since this block may be waiting for an earlier one that has failed.
                 while (!block.run(block.steps() + 1'000'000, options.stop) && turn < failedTurn) {
                 }

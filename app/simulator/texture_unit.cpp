@@ -4,12 +4,11 @@
 #include <cmath>
 #include <cstring>
 
+#include "simulator/texel_formats.hpp"
 #include "simulator/vectorise.hpp"
 
 namespace warploupe::sim {
 namespace {
-
-using Components = std::array<double, 4>;
 
 // A coordinate in texels. The hardware keeps 21 bits of a normalised coordinate's fraction.
 inline double inTexels(float coordinate, int size, bool normalized) {
@@ -32,73 +31,38 @@ AxisTaps locate(const Texture& texture, int axis, float coordinate) {
     return {fixed >> 8, static_cast<int>(fixed & 255)};
 }
 
-template <typename T>
-Components load(const std::byte* texel, int channels) {
-    std::array<T, 4> stored{};
-    std::memcpy(stored.data(), texel, sizeof(T) * channels);
-    return {double(stored[0]), double(stored[1]), double(stored[2]), double(stored[3])};
-}
-
-Components storedValue(const Texture& texture, std::size_t offset) {
-    const std::byte* texel = texture.texels.at(offset, false);
-    const int channels = texture.format.channels;
-    switch (texture.format.scalar) {
-        case Scalar::U8: return load<std::uint8_t>(texel, channels);
-        case Scalar::S8: return load<std::int8_t>(texel, channels);
-        case Scalar::U16: return load<std::uint16_t>(texel, channels);
-        case Scalar::S16: return load<std::int16_t>(texel, channels);
-        case Scalar::U32: return load<std::uint32_t>(texel, channels);
-        case Scalar::S32: return load<std::int32_t>(texel, channels);
-        case Scalar::F16: return load<_Float16>(texel, channels);
-        default: return load<float>(texel, channels);
-    }
-}
-
-Components texelValue(const Texture& texture, std::size_t offset) {
-    Components value = storedValue(texture, offset);
-    const Scalar scalar = texture.format.scalar;
-    if (isFloat(scalar) || !texture.sampler.readAsNormalizedFloat) return value;
-    const double maximum = (1 << (8 * sizeOf(scalar) - (isSigned(scalar) ? 1 : 0))) - 1;
-    for (double& component : value) component = std::max(-1.0, component / maximum);
-    return value;
-}
-
-std::array<Word, 4> toRegisters(const Texture& texture, const Components& value) {
-    std::array<Word, 4> bits{};
-    for (int c = 0; c < texture.format.channels; ++c) {
-        bits[c] = texture.returnsFloats() ? std::bit_cast<Word>(static_cast<float>(value[c]))
-                                          : static_cast<Word>(static_cast<std::int64_t>(value[c]));
-    }
-    return bits;
-}
-
-// Point-samples the lanes that fall inside a 2-D float texture, and returns them.
-template <int Channels>
+// Samples the lanes of a 2-D texture that read a single texel inside it, and returns them. That is all but a few lanes
+// with point filtering, and with linear filtering at texel centres.
+template <typename Stored, int Channels>
 Mask sampleInside(const Texture& texture, const Lanes& u, const Lanes& v, std::array<Lanes, 4>& result) {
     const bool normalized = texture.sampler.normalizedCoordinates;
-    const auto [width, height, depth] = texture.size;
-    const auto pitch = static_cast<Word>(texture.pitch);
-    const auto texelOn = [normalized](const Lanes& coordinates, int size) {
+    const double tolerance = texture.sampler.filter == FilterMode::Linear ? 1.0 / 512 : 1;
+    const auto texelOn = [&](const Lanes& coordinates, int size) {  // All ones for the lanes to leave.
         Lanes texels;
         for (int lane = 0; lane < warpSize; ++lane) {
-            const double x = std::floor(inTexels(readLane<float>(&coordinates, lane), size, normalized));
-            writeLane(&texels, lane, static_cast<int>(x > -1 ? (x < size ? x : size) : -1));
+            const double x = inTexels(readLane<float>(&coordinates, lane), size, normalized);
+            const double texel = std::floor(x);
+            const bool single = (x >= 0) & (x < size) & (std::abs(x - texel - 0.5) < tolerance);
+            writeLane(&texels, lane, static_cast<int>(single ? texel : -1));
         }
         return texels;
     };
-    const Lanes x = texelOn(u, width);
-    const Lanes y = texelOn(v, height);
+    const Lanes x = texelOn(u, texture.size[0]);
+    const Lanes y = texelOn(v, texture.size[1]);
+    const auto pitch = static_cast<Word>(texture.pitch);
     Lanes inside;
     Lanes offsets;
     for (int lane = 0; lane < warpSize; ++lane) {
-        inside[lane] = predicateOf(x[lane] < static_cast<Word>(width)) & predicateOf(y[lane] < static_cast<Word>(height));
-        offsets[lane] = (y[lane] * pitch + x[lane] * Channels * 4) & inside[lane];
+        inside[lane] = predicateOf((x[lane] | y[lane]) >> 31 == 0);
+        offsets[lane] = (y[lane] * pitch + x[lane] * Word{Channels * sizeof(Stored)}) & inside[lane];
     }
-    const std::byte* data = texture.texels.data;
-    for (int c = 0; c < 4; ++c) {
-        if (c >= Channels) result[c].fill(0);
-        for (int lane = 0; c < Channels && lane < warpSize; ++lane) {
-            std::memcpy(&result[c][lane], data + offsets[lane] + sizeof(float) * c, sizeof(float));
+    std::array<std::array<Stored, Channels>, warpSize> texels;
+    for (int lane = 0; lane < warpSize; ++lane)
+        std::memcpy(&texels[lane], texture.texels.data + offsets[lane], sizeof(texels[0]));
+    for (int lane = 0; lane < warpSize; ++lane) {
+        for (int c = 0; c < 4; ++c) {
+            const float value = c < Channels ? texels[lane][c % Channels] : 0;
+            writeLane(&result[c], lane, std::is_integral_v<Stored> ? value / 255 : value);
         }
     }
     return maskOf(inside);
@@ -128,27 +92,35 @@ Footprint Texture::footprint(const Coordinates& at) const {
     return result;
 }
 
+StoredTexel Texture::stored(const Footprint::Tap& tap) const {
+    return tap.border ? borderTexel(format, sampler) : loadTexel(texels.at(offsetOf(tap.texel), false), format);
+}
+
 std::array<Word, 4> Texture::sample(const Coordinates& at) const {
-    const auto& colour = sampler.borderColour;
-    const Components border{colour[0], colour[1], colour[2], colour[3]};
-    Components sum{-0.0, -0.0, -0.0, -0.0};
-    for (const Footprint::Tap& tap : footprint(at)) {
-        const Components value = tap.border ? border : texelValue(*this, offsetOf(tap.texel));
-        for (int c = 0; c < 4; ++c) sum[c] += tap.weight * value[c];
+    const Footprint taps = footprint(at);
+    if (sampler.filter == FilterMode::Point) return convertTexel(stored(taps.taps[0]), format, sampler);
+    std::array<StoredTexel, 8> values;
+    std::array<double, 8> weights;
+    for (int i = 0; i < taps.count; ++i) {
+        values[i] = stored(taps.taps[i]);
+        weights[i] = taps.taps[i].weight;
     }
-    return toRegisters(*this, sum);
+    return blendTexels(std::span(values).first(taps.count), weights, format, sampler);
 }
 
 std::array<Word, 4> Texture::fetch(int index) const {
     if (index < 0 || index >= size[0]) return {};
-    return toRegisters(*this, texelValue(*this, offsetOf({index, 0, 0})));
+    return convertTexel(stored({.texel = {index, 0, 0}}), format, sampler);
 }
 
 void Texture::sampleLanes(const std::array<const Lanes*, 3>& at, Mask lanes, std::array<Lanes, 4>& result) const {
-    if (dimensions == 2 && format.scalar == Scalar::F32 && sampler.filter == FilterMode::Point &&
-        texels.data != nullptr && texels.bytes >> 32 == 0) {
-        if (format.channels == 1) lanes &= ~vectorised<sampleInside<1>>()(*this, *at[0], *at[1], result);
-        if (format.channels == 4) lanes &= ~vectorised<sampleInside<4>>()(*this, *at[0], *at[1], result);
+    if (dimensions == 2 && texels.data != nullptr && texels.bytes >> 32 == 0) {
+        const auto take = [&](auto shortcut) { lanes &= ~shortcut(*this, *at[0], *at[1], result); };
+        if (format == PixelFormat{Scalar::F32, 1}) take(vectorised<sampleInside<float, 1>>());
+        if (format == PixelFormat{Scalar::F32, 4}) take(vectorised<sampleInside<float, 4>>());
+        if (format == PixelFormat{Scalar::U8, 4} && sampler.readAsNormalizedFloat && !sampler.srgb) {
+            take(vectorised<sampleInside<std::uint8_t, 4>>());
+        }
     }
     forEachLane(lanes, [&](int lane) {
         const std::array<Word, 4> texel =

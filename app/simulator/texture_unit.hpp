@@ -8,6 +8,7 @@
 #include "simulator/lanes.hpp"
 #include "simulator/region.hpp"
 #include "simulator/sampler.hpp"
+#include "simulator/texel_formats.hpp"
 
 namespace warploupe::sim {
 
@@ -42,12 +43,14 @@ struct Texture {
     }
     bool returnsFloats() const { return isFloat(format.scalar) || sampler.readAsNormalizedFloat; }
 
+    StoredTexel stored(const Footprint::Tap& tap) const;
+
     // The four components of the result, as register bits.
     std::array<Word, 4> sample(const Coordinates& at) const;
     // tex1Dfetch: no filter, and zero outside.
     std::array<Word, 4> fetch(int index) const;
 
-    // The same as sample() in every lane, and much faster for point-sampled floats.
+    // The same as sample() in every lane, and much faster in the common cases.
     void sampleLanes(const std::array<const Lanes*, 3>& at, Mask lanes, std::array<Lanes, 4>& result) const;
 };
 

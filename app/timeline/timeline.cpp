@@ -33,7 +33,8 @@ BufferPtr Timeline::keepCurrent(int iteration) {
         double least = std::numeric_limits<double>::max();
         for (auto entry = std::next(checkpoints_.begin()); entry != checkpoints_.end(); ++entry) {
             if (entry->first == iteration) continue;
-            const double loss = (entry->first - std::prev(entry)->first) / std::sqrt(std::abs(entry->first - iteration));
+            const double loss =
+                (entry->first - std::prev(entry)->first) / std::sqrt(std::abs(entry->first - iteration));
             if (loss < least) std::tie(victim, least) = std::pair{entry, loss};
         }
         checkpoints_.erase(victim);
@@ -71,7 +72,8 @@ StepPtr Timeline::stepTo(int iteration, const Supervision& supervision, const On
 
     const IterationRule& rule = pingPong_.rule();
     Step step{rule.step(before, rule.inPlace ? before : after), {}, std::move(writers)};
-    for (const Argument& argument : step.launch.arguments) step.results.push_back(argument.isOutput ? after : argument.buffer);
+    for (const Argument& argument : step.launch.arguments)
+        step.results.push_back(argument.isOutput ? after : argument.buffer);
     return std::make_shared<Step>(std::move(step));
 }
 

@@ -108,7 +108,7 @@ __global__ void __launch_bounds__(32 * stripWarpsPerBlock)
                 AddressMode address) {
     const int warp = blockIdx.x * stripWarpsPerBlock + threadIdx.y;
     const int channel = warp % channels;
-    const int left = warp / channels * (stripColumns - 2 * stripHalo<Steps>) - stripHalo<Steps>;
+    const int left = warp / channels * (stripColumns - 2 * stripHalo<Steps>)-stripHalo<Steps>;
     if (left + stripHalo<Steps> >= width) return;
 
     const int x = left + 4 * threadIdx.x;

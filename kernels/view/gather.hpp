@@ -36,7 +36,8 @@ HOST_AND_DEVICE inline void gatherMean(const Gather& job, int i, int j) {
             if (job.source == GatherSource::Floats) {
                 for (int c = 0; c < Channels; ++c) sum[c] += reinterpret_cast<const float*>(line)[x * Channels + c];
             } else {
-                for (int c = 0; c < Channels; ++c) sum[c] += float(static_cast<unsigned char>(line[x * Channels + c])) / 255;
+                for (int c = 0; c < Channels; ++c)
+                    sum[c] += float(static_cast<unsigned char>(line[x * Channels + c])) / 255;
             }
         }
     }

@@ -110,7 +110,7 @@ __global__ void __launch_bounds__(tileThreads)
     }
 }
 
-#define INSTANTIATE(Pixel, Chunk)                                                                                 \
+#define INSTANTIATE(Pixel, Chunk)                                                                                  \
     template __global__ void forwardDwt<Pixel, Chunk>(const Pixel*, int, int, int, Pixel*, Pixel*, Pixel*, Pixel*, \
                                                       int, int, int, int, Extension)
 INSTANTIATE(float, 2);

@@ -79,7 +79,7 @@ __global__ void __launch_bounds__(tileThreads)
     }
 }
 
-#define INSTANTIATE(Pixel, Chunk)                                                                                    \
+#define INSTANTIATE(Pixel, Chunk)                                                                                      \
     template __global__ void inverseDwt<Pixel, Chunk>(Pixel*, int, int, int, const Pixel*, const Pixel*, const Pixel*, \
                                                       const Pixel*, int, int, int, int, Extension)
 INSTANTIATE(float, 2);

@@ -40,7 +40,9 @@ def record(texels, read, linear, address, coordinates):
     array = texture.CUDAarray(texture.ChannelFormatDescriptor(*bits, "iuf".index(texels.dtype.kind)), WIDTH, HEIGHT)
     array.copy_from(np.ascontiguousarray(texels).reshape(HEIGHT, -1))
     normalises = read != "element" and texels.dtype.kind != "f"
-    sampler = texture.TextureDescriptor([ADDRESS[mode] for mode in address], int(linear), int(normalises), int(read == "srgb"), BORDER, 1)
+    sampler = texture.TextureDescriptor(
+        [ADDRESS[mode] for mode in address], int(linear), int(normalises), int(read == "srgb"), BORDER, 1
+    )
     handle = texture.TextureObject(texture.ResourceDescriptor(runtime.cudaResourceTypeArray, cuArr=array), sampler)
     out = cupy.zeros((len(coordinates), 4), np.uint32)
     KERNEL((1,), (len(coordinates),), (handle, cupy.asarray(coordinates), out))
@@ -55,7 +57,13 @@ def main():
     for name in ["uint8", "int8", "uint16", "int16", "uint32", "int32", "float16", "float32"]:
         dtype = np.dtype(name)
         texels = results[f"texels/{name}"] = random_texels(dtype, random)
-        reads = ["element", "srgb"] if dtype.kind == "f" else ["element", "float", "srgb"] if dtype.itemsize < 4 else ["element"]
+        reads = (
+            ["element", "srgb"]
+            if dtype.kind == "f"
+            else ["element", "float", "srgb"]
+            if dtype.itemsize < 4
+            else ["element"]
+        )
         for channels, read, linear in product([1, 2, 4], reads, [False, True]):
             if linear and read == "element" and dtype.kind != "f":
                 continue

@@ -17,7 +17,8 @@ std::size_t tileBytes(const SmoothingSettings& settings, int channels) {
 
 void requireValid(const SmoothingSettings& settings, const Shape& shape) {
     if (shape.width > maxImageSide) {
-        throw Error("The signal has {} samples, and smoothing takes at most {} a side.", withCommas(shape.width), withCommas(maxImageSide));
+        throw Error("The signal has {} samples, and smoothing takes at most {} a side.", withCommas(shape.width),
+                    withCommas(maxImageSide));
     }
     if (settings.radius < 1 || settings.radius > maxRadius) throw Error("The radius must be from 1 to {}.", maxRadius);
     if (!std::ranges::all_of(settings.offset, [](float offset) { return std::abs(offset) <= maxOffset; })) {
@@ -34,14 +35,16 @@ Launch teachingLaunch(const SmoothingSettings& settings, const BufferPtr& in, co
         std::copy_n(grid.begin() + row * settings.diameter(), settings.diameter(), table.begin() + row * maxDiameter);
     }
     const double sum = std::accumulate(grid.begin(), grid.end(), 0.0);
-    const double size = std::accumulate(grid.begin(), grid.end(), 0.0, [](double total, float w) { return total + std::abs(w); });
+    const double size =
+        std::accumulate(grid.begin(), grid.end(), 0.0, [](double total, float w) { return total + std::abs(w); });
     const float totalWeight = std::abs(sum) > 1e-6 * size ? static_cast<float>(sum) : 1;
     // Truncation still allows for the error of the float sum, or a flat image would darken too.
     const float rounding = settings.storage == Storage::TruncatedBytes ? 0.0005f : 0.5f;
 
     const Layout& layout = in->layout;
     const std::string kind = nameOf(smoothingKernelNames, settings.kernel);
-    const char* function = std::array{"smoothGlobal", "smoothTexture", "smoothTiled"}[static_cast<int>(settings.kernel)];
+    const char* function =
+        std::array{"smoothGlobal", "smoothTexture", "smoothTiled"}[static_cast<int>(settings.kernel)];
     Launch launch{builtInKernel("smooth_" + kind, fmt::format("{}<{}>", function, pixelTypeName(layout))),
                   Grid::covering(layout.width, layout.height, settings.block),
                   {Argument::input("in", in), Argument::output("out", out), layout.width, layout.height, layout.pitch,
@@ -55,14 +58,18 @@ Launch teachingLaunch(const SmoothingSettings& settings, const BufferPtr& in, co
         launch.arguments.front() = Argument::textureOver("in", in, {sampler});
         launch.arguments.back() = settings.offset;
     }
-    if (settings.kernel == SmoothingKernel::Tiled) launch.grid.sharedBytes = tileBytes(settings, layout.format.channels);
+    if (settings.kernel == SmoothingKernel::Tiled)
+        launch.grid.sharedBytes = tileBytes(settings, layout.format.channels);
     if (settings.inPlace) launch.order = settings.order;
     return launch;
 }
 
-std::pair<Launch, int> fusedLaunch(AddressMode address, int processors, const BufferPtr& in, const BufferPtr& out, int most) {
+std::pair<Launch, int> fusedLaunch(AddressMode address, int processors, const BufferPtr& in, const BufferPtr& out,
+                                   int most) {
     using Variant = std::pair<int, int>;
-    const auto [steps, halo] = most >= 12 ? Variant{12, stripHalo<12>} : most >= 4 ? Variant{4, stripHalo<4>} : Variant{1, stripHalo<1>};
+    const auto [steps, halo] = most >= 12  ? Variant{12, stripHalo<12>}
+                               : most >= 4 ? Variant{4, stripHalo<4>}
+                                           : Variant{1, stripHalo<1>};
     const Layout& layout = in->layout;
     const int channels = layout.format.channels;
     const int blocksAcross = divideUp(divideUp(layout.width, stripColumns - 2 * halo) * channels, stripWarpsPerBlock);
@@ -71,8 +78,8 @@ std::pair<Launch, int> fusedLaunch(AddressMode address, int processors, const Bu
     const int rowsPerStrip = std::clamp(divideUp(layout.height, blocksDown), 4 * steps, 24 * steps);
     return {{builtInKernel("smooth_fused", fmt::format("smoothFused<{}>", steps)),
              {{blocksAcross, divideUp(layout.height, rowsPerStrip)}, {32, stripWarpsPerBlock}},
-             {Argument::input("in", in), Argument::output("out", out), layout.width, layout.height, layout.pitch * channels,
-              channels, rowsPerStrip, address}},
+             {Argument::input("in", in), Argument::output("out", out), layout.width, layout.height,
+              layout.pitch * channels, channels, rowsPerStrip, address}},
             steps};
 }
 
@@ -87,11 +94,13 @@ std::vector<float> weightGrid(const SmoothingSettings& settings) {
     const int diameter = settings.diameter();
     std::vector<float> grid(static_cast<std::size_t>(diameter) * diameter, 1);
     if (settings.weights == Weights::Custom) {
-        if (settings.custom.size() != grid.size()) throw Error("A radius of {} takes {} weights.", settings.radius, grid.size());
+        if (settings.custom.size() != grid.size())
+            throw Error("A radius of {} takes {} weights.", settings.radius, grid.size());
         return settings.custom;
     }
     for (int i = 0; settings.weights == Weights::Gaussian && i < std::ssize(grid); ++i) {
-        const double distance = std::hypot(i % diameter - settings.radius, i / diameter - settings.radius) / settings.effectiveSigma();
+        const double distance =
+            std::hypot(i % diameter - settings.radius, i / diameter - settings.radius) / settings.effectiveSigma();
         grid[i] = static_cast<float>(std::exp(-distance * distance / 2));
     }
     return grid;
@@ -105,23 +114,28 @@ bool samplesTexelCentres(const SmoothingSettings& settings) {
 
 std::optional<std::string> whyUnsupported(const SmoothingSettings& settings, int channels) {
     const auto because = [&](const char* limit) {
-        return fmt::format("The {} kernel {}. Use the texture kernel.", nameOf(smoothingKernelNames, settings.kernel), limit);
+        return fmt::format("The {} kernel {}. Use the texture kernel.", nameOf(smoothingKernelNames, settings.kernel),
+                           limit);
     };
     if (settings.kernel == SmoothingKernel::Texture) return std::nullopt;
     if (!samplesTexelCentres(settings)) return because("reads whole pixels, so it takes no offset");
     if (settings.kernel == SmoothingKernel::Tiled && tileBytes(settings, channels) > 49'152) {
-        return fmt::format("The tiled kernel would need {} of shared memory, and CUDA allows 49,152 B. Use a smaller block.",
-                           withCommas(static_cast<std::int64_t>(tileBytes(settings, channels))) + " B");
+        return fmt::format(
+            "The tiled kernel would need {} of shared memory, and CUDA allows 49,152 B. Use a smaller block.",
+            withCommas(static_cast<std::int64_t>(tileBytes(settings, channels))) + " B");
     }
     if (settings.kernel != SmoothingKernel::Fused) return std::nullopt;
     if (settings.radius != 1 || settings.weights != Weights::Box) return because("does only the 3 x 3 box");
-    if (settings.storage != Storage::Float) return because("keeps floats between its steps, so it cannot round to 8 bits");
+    if (settings.storage != Storage::Float)
+        return because("keeps floats between its steps, so it cannot round to 8 bits");
     if (settings.inPlace) return because("needs two buffers");
     return std::nullopt;
 }
 
 SmoothingKernel fastestKernel(SmoothingSettings settings, const DeviceInfo& device, int channels) {
-    const auto supports = [&](SmoothingKernel kernel) { return !whyUnsupported(withKernel(settings, kernel), channels); };
+    const auto supports = [&](SmoothingKernel kernel) {
+        return !whyUnsupported(withKernel(settings, kernel), channels);
+    };
     if (supports(SmoothingKernel::Fused)) return SmoothingKernel::Fused;
     // A tile changes what an in-place launch sees, and costs the simulator more than it saves.
     if (device.isCard && !settings.inPlace && supports(SmoothingKernel::Tiled)) return SmoothingKernel::Tiled;

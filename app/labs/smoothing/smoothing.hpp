@@ -32,7 +32,7 @@ struct SmoothingSettings {
     Dim3 block{16, 16, 1};  // The fused kernel has its own.
     int radius = 1;
     Weights weights = Weights::Box;
-    float sigma = 0;           // Of the Gaussian. 0 means half the radius.
+    float sigma = 0;            // Of the Gaussian. 0 means half the radius.
     std::vector<float> custom;  // diameter() rows of diameter() weights, from the top left.
     Storage storage = Storage::Float;
     bool inPlace = false;

@@ -29,23 +29,25 @@ std::int64_t readInteger(const NpzReader& file, const std::string& key) {
 }
 
 Pyramid readPyramid(Device& device, const NpzReader& file) {
-    if (!file.contains("format_version")) throw Error("it has no 'format_version', so `warploupe dwt` did not write it.");
+    if (!file.contains("format_version"))
+        throw Error("it has no 'format_version', so `warploupe dwt` did not write it.");
     if (const std::int64_t version = readInteger(file, "format_version"); version != formatVersion) {
         throw Error("it has format version {}, and this Warploupe reads {}. Update Warploupe.", version, formatVersion);
     }
     const std::int64_t levels = readInteger(file, "levels");
     if (levels < 0 || levels > maxLevels) throw Error("it has {} levels, and the limit is {}.", levels, maxLevels);
     Pyramid pyramid;
-    pyramid.transform = {&waveletNamed(readKey(file, "wavelet", 0, textFromNpy)),
-                         static_cast<Extension>(indexOfName(extensionNames, readKey(file, "mode", 0, textFromNpy), "mode")),
-                         static_cast<int>(levels)};
+    pyramid.transform = {
+        &waveletNamed(readKey(file, "wavelet", 0, textFromNpy)),
+        static_cast<Extension>(indexOfName(extensionNames, readKey(file, "mode", 0, textFromNpy), "mode")),
+        static_cast<int>(levels)};
     pyramid.shape = readKey(file, "shape", 0, [](std::string_view npy) { return shapeFromAxes(integersFromNpy(npy)); });
     for (const BandName name : pyramid.names()) {
         const Shape expected = pyramid.shapeOf(name);
         const Image band = readKey(file, name.text(), expected.samples() * sizeof(double), imageFromNpy);
         if (band.shape != expected) {
-            throw Error("the key '{}' has shape ({}), and should have ({}).", name.text(), fmt::join(band.shape.axes(), ", "),
-                        fmt::join(expected.axes(), ", "));
+            throw Error("the key '{}' has shape ({}), and should have ({}).", name.text(),
+                        fmt::join(band.shape.axes(), ", "), fmt::join(expected.axes(), ", "));
         }
         pyramid.bands[name] = upload(device, band);
     }

@@ -56,7 +56,8 @@ Pyramid edited(Device& device, const Pyramid& pyramid, const CoefficientEdits& e
         Shrinkage how{edits.gainOf(name), smallestKept};
         if (name.kind != 'a') {
             if (kind == Thresholding::Hard || kind == Thresholding::Soft) how.threshold = edits.threshold;
-            if (kind == Thresholding::Denoise && how.gain != 0) how.threshold = std::abs(how.gain) * bayesThreshold(summarise(device, band), noise);
+            if (kind == Thresholding::Denoise && how.gain != 0)
+                how.threshold = std::abs(how.gain) * bayesThreshold(summarise(device, band), noise);
             if (kind == Thresholding::Soft || kind == Thresholding::Denoise) how.shrink = how.threshold;
         }
         if (how.gain == 1 && how.threshold == 0) continue;

@@ -8,7 +8,9 @@ namespace {
 const Layout& layoutOf(const DeviceImage& image) { return image.buffer->layout; }
 
 std::vector<Constant> constantsFor(const FilterPair& filters) {
-    const auto narrowed = [](const std::vector<double>& taps) { return toBytes<float>(std::vector<float>(taps.begin(), taps.end())); };
+    const auto narrowed = [](const std::vector<double>& taps) {
+        return toBytes<float>(std::vector<float>(taps.begin(), taps.end()));
+    };
     return {{"lowPass", narrowed(filters.low)}, {"highPass", narrowed(filters.high)}};
 }
 
@@ -25,8 +27,8 @@ Launch tunedLaunch(const Transform& transform, const LevelPlan& level, bool forw
     return {builtInKernel(forward ? "dwt_forward" : "dwt_inverse",
                           fmt::format("{}Dwt<{}, {}>", forward ? "forward" : "inverse", pixelTypeName(whole), chunk)),
             {blocks, {tileThreads}},
-            {forward ? Argument::input("in", level.whole.buffer) : Argument::output("out", level.whole.buffer), whole.width,
-             whole.height, whole.pitch, subband("a", level.a.buffer), subband("h", level.h.buffer),
+            {forward ? Argument::input("in", level.whole.buffer) : Argument::output("out", level.whole.buffer),
+             whole.width, whole.height, whole.pitch, subband("a", level.a.buffer), subband("h", level.h.buffer),
              subband("v", level.v.buffer), subband("d", level.d.buffer), band.width, band.height, band.pitch, taps,
              transform.mode},
             constantsFor(forward ? transform.wavelet->analysis : transform.wavelet->synthesis)};
@@ -36,23 +38,26 @@ Grid textbookGrid(const Layout& output) {
     return Grid::covering(output.width, output.height, output.height == 1 ? Dim3{128, 1} : Dim3{16, 16});
 }
 
-Launch analyse(const Transform& transform, const DeviceImage& in, const DeviceImage& low, const DeviceImage& high, Along along) {
+Launch analyse(const Transform& transform, const DeviceImage& in, const DeviceImage& low, const DeviceImage& high,
+               Along along) {
     const Layout& band = layoutOf(low);
     return {builtInKernel("dwt_textbook", fmt::format("analyse<{}>", pixelTypeName(band))),
             textbookGrid(band),
-            {Argument::input("in", in.buffer), along == Along::Rows ? in.shape.width : in.shape.height, layoutOf(in).pitch,
-             Argument::output("low", low.buffer), Argument::output("high", high.buffer), band.width, band.height, band.pitch,
-             transform.wavelet->taps(), transform.mode, along},
+            {Argument::input("in", in.buffer), along == Along::Rows ? in.shape.width : in.shape.height,
+             layoutOf(in).pitch, Argument::output("low", low.buffer), Argument::output("high", high.buffer), band.width,
+             band.height, band.pitch, transform.wavelet->taps(), transform.mode, along},
             constantsFor(transform.wavelet->analysis)};
 }
 
-Launch synthesise(const Transform& transform, const DeviceImage& out, const DeviceImage& low, const DeviceImage& high, Along along) {
+Launch synthesise(const Transform& transform, const DeviceImage& out, const DeviceImage& low, const DeviceImage& high,
+                  Along along) {
     const Layout& whole = layoutOf(out);
     return {builtInKernel("dwt_textbook", fmt::format("synthesise<{}>", pixelTypeName(whole))),
             textbookGrid(whole),
             {Argument::input("low", low.buffer), Argument::input("high", high.buffer),
-             along == Along::Rows ? low.shape.width : low.shape.height, layoutOf(low).pitch, Argument::output("out", out.buffer),
-             whole.width, whole.height, whole.pitch, transform.wavelet->taps(), transform.mode, along},
+             along == Along::Rows ? low.shape.width : low.shape.height, layoutOf(low).pitch,
+             Argument::output("out", out.buffer), whole.width, whole.height, whole.pitch, transform.wavelet->taps(),
+             transform.mode, along},
             constantsFor(transform.wavelet->synthesis)};
 }
 
@@ -97,7 +102,9 @@ ForwardPlan planForward(Device& device, const DeviceImage& image, const Transfor
     DeviceImage whole = image;
     for (int number = 1; number <= transform.levels; ++number) {
         const Shape shape = plan.pyramid.shapeAt(number);
-        const auto detail = [&](char kind) { return plan.pyramid.bands[{kind, number}] = allocateImage(device, shape); };
+        const auto detail = [&](char kind) {
+            return plan.pyramid.bands[{kind, number}] = allocateImage(device, shape);
+        };
         LevelPlan level{.whole = whole, .a = allocateImage(device, shape), .d = detail('d')};
         if (shape.rank > 1) {
             level.h = detail('h');
@@ -115,7 +122,9 @@ std::vector<LevelPlan> planInverse(Device& device, const Pyramid& pyramid, Wavel
     std::vector<LevelPlan> levels;
     DeviceImage approximation = pyramid.bands.at({});
     for (int number = pyramid.transform.levels; number >= 1; --number) {
-        LevelPlan level{.whole = allocateImage(device, pyramid.shapeAt(number - 1)), .a = approximation, .d = pyramid.bands.at({'d', number})};
+        LevelPlan level{.whole = allocateImage(device, pyramid.shapeAt(number - 1)),
+                        .a = approximation,
+                        .d = pyramid.bands.at({'d', number})};
         if (pyramid.shape.rank > 1) {
             level.h = pyramid.bands.at({'h', number});
             level.v = pyramid.bands.at({'v', number});

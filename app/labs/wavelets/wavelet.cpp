@@ -39,7 +39,9 @@ std::vector<Wavelet> readTable() {
 
 }  // namespace
 
-bool Wavelet::isOrthogonal() const { return std::equal(analysis.low.begin(), analysis.low.end(), synthesis.low.rbegin()); }
+bool Wavelet::isOrthogonal() const {
+    return std::equal(analysis.low.begin(), analysis.low.end(), synthesis.low.rbegin());
+}
 
 const std::vector<Wavelet>& allWavelets() {
     static const std::vector<Wavelet> wavelets = readTable();

@@ -1,0 +1,15 @@
+find_package(Catch2 3 REQUIRED)
+
+# Kernels that only the tests launch. test::resource("name.ptx") and "name.debug.ptx" give their PTX.
+file(GLOB kernels CONFIGURE_DEPENDS kernels/*.cu)
+foreach(kernel IN LISTS kernels)
+    cuda_ptx(${kernel} compiled)
+endforeach()
+embed_files(test_resources warploupe::test ${compiled} ${kernels})
+
+file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp)
+add_executable(warploupe_tests ${sources})
+target_link_libraries(warploupe_tests PRIVATE engine test_resources Catch2::Catch2WithMain)
+target_compile_options(warploupe_tests PRIVATE -O0)  # Quicker to build, and the time goes on the code under test.
+target_precompile_headers(warploupe_tests PRIVATE <catch2/catch_test_macros.hpp> <functional> <map> <fmt/format.h>)
+add_test(NAME unit COMMAND warploupe_tests WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})

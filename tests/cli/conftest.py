@@ -1,0 +1,24 @@
+"""The command line, tested from outside. WARPLOUPE names the program, and WARPLOUPE_DEVICE is `sim` or `cuda`."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+PROGRAM = os.environ.get("WARPLOUPE", str(Path(__file__).parents[2] / "warploupe"))
+DEVICE = os.environ.get("WARPLOUPE_DEVICE", "sim")
+
+
+@pytest.fixture
+def warploupe(tmp_path, monkeypatch):
+    """Runs the program in an empty folder, which is also the test's, and asserts on its exit status."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*words, status=0, device=DEVICE):
+        command = [PROGRAM, *map(str, words), "--device", device]
+        done = subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=120, check=False)
+        assert done.returncode == status, done.stderr
+        return done
+
+    return run
