@@ -22,9 +22,13 @@ add_layer(engine image device analysis timeline labs)
 cuda_object(engine ${CMAKE_CURRENT_SOURCE_DIR}/analysis/pixel_algorithms.cu)
 target_link_libraries(engine PUBLIC simulator CUDA::cudart_static PRIVATE resources PkgConfig::vips PkgConfig::zip)
 
+add_layer(window render ui)
+target_link_libraries(window PUBLIC engine imgui::imgui PRIVATE ${IMPLOT_LIBRARY} glfw glad::glad nlohmann_json::nlohmann_json)
+target_compile_options(window PRIVATE $<$<CONFIG:Release>:-O1>)  # It waits for people, and builds a third faster.
+
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp ${PROJECT_SOURCE_DIR}/bench/*.cpp)
 add_executable(warploupe ${sources})
 target_include_directories(warploupe PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(warploupe PRIVATE WARPLOUPE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(warploupe PRIVATE engine CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(warploupe PRIVATE window CLI11::CLI11 nlohmann_json::nlohmann_json)
 set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_OPTIONS -O0)  # CLI11 is slow to optimise.

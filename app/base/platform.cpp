@@ -77,6 +77,10 @@ std::string extensionOf(const std::string& path) { return lowerCase(fs::path(pat
 
 std::string fileNameOf(const std::string& path) { return fs::path(path).filename(); }
 
+std::string folderOf(const std::string& path) {
+    return fs::path(path).has_parent_path() ? fs::path(path).parent_path() : ".";
+}
+
 std::string homeFolder() {
     const char* home = std::getenv("HOME");
     return home != nullptr ? home : "/";

@@ -42,6 +42,7 @@ void writeAtomically(const std::string& path, std::initializer_list<std::string_
 // ".png" for "photos/A.PNG".
 std::string extensionOf(const std::string& path);
 std::string fileNameOf(const std::string& path);
+std::string folderOf(const std::string& path);
 std::string homeFolder();
 
 std::size_t physicalMemoryBytes();

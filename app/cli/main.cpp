@@ -6,6 +6,7 @@
 #include "cli/values.hpp"
 #include "labs/smoothing/smoothing.hpp"
 #include "labs/wavelets/transform.hpp"
+#include "ui/run_window.hpp"
 
 namespace warploupe::cli {
 namespace {
@@ -19,9 +20,12 @@ public:
         app_.require_subcommand(0, 1);
         app_.option_defaults()->always_capture_default();
         addDevice(app_);
+        addWindow();
         addSmooth();
         addWavelets();
         addBench();
+        addCommand("doctor", "Say what this machine has, and what to do about anything wrong",
+                   [&] { doctor(device()); });
     }
 
     int run(int count, char** words) {
@@ -30,6 +34,7 @@ public:
         } catch (const CLI::ParseError& error) {
             return app_.exit(error) == 0 ? 0 : refused;
         }
+        if (app_.get_subcommands().empty()) openWindow();
         return status_;
     }
 
@@ -47,6 +52,28 @@ private:
     static void addFiles(CLI::App& command, Files& files, const char* input, const char* output) {
         command.add_option("IN", files.input, input)->required();
         command.add_option("-o,--output", files.output, output)->required();
+    }
+
+    void addWindow() {
+        app_.add_option("FILE", window_.file, "An image or a .npy to open in the window");
+        app_.add_option("--sample", sample_, listAlternatives(sampleNames));
+        app_.add_option("--lab", lab_, listAlternatives(labNames));
+        app_.add_option("--size", size_, "WIDTH,HEIGHT of the window");
+        app_.add_flag("!--no-interop", window_.interop, "On a card, copy pixels through the host");
+        app_.add_option("--screenshot", window_.screenshot, "Save the window to this PNG, and end");
+        app_.add_option("--describe", window_.description, "Keep the window's controls and texts in this JSON file");
+    }
+
+    void openWindow() {
+        window_.sample = choice<Sample>(sampleNames, sample_, "sample");
+        window_.lab = choice<Lab>(labNames, lab_, "lab");
+        if (!size_.empty()) {
+            const Dim3 size = parseDimensions(size_, "--size", 2);
+            if (size.x < 800 || size.y < 500 || std::max(size.x, size.y) > 16'384)
+                throw Error("--size must be from 800,500 to 16384,16384.");
+            window_.size = {size.x, size.y};
+        }
+        ui::runWindow(*openDevice(device()), window_);
     }
 
     void addSmooth() {
@@ -111,6 +138,10 @@ private:
 
     CLI::App app_{"Warploupe shows what a CUDA kernel does to an image, down to one thread and one line.", "warploupe"};
     std::string device_ = "auto";
+    ui::WindowOptions window_;
+    std::string sample_ = sampleNames[0];
+    std::string lab_ = labNames[0];
+    std::string size_;
     SmoothArguments smooth_;
     ForwardArguments forward_;
     WaveletArguments inverse_;

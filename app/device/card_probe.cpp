@@ -31,6 +31,15 @@ CardFacts probeCard() {
 
 std::string cudaVersionText(int version) { return fmt::format("{}.{}", version / 1000, version % 1000 / 10); }
 
+std::optional<Problem> toolkitClash(int toolkitVersion, const std::string& glibcVersion) {
+    if (toolkitVersion >= 13'000 || !glibcVersion.starts_with("2.") || std::stoi(glibcVersion.substr(2)) < 41)
+        return std::nullopt;
+    return Problem{
+        "glibc 2.41 and later declare cospi and sinpi differently from CUDA 12, so nvcc fails with the system's "
+        "compiler",
+        "Use the compiler that ./warploupe installs, which has older headers of its own, or use CUDA 13."};
+}
+
 std::optional<Problem> whyUnusable(const CardFacts& card) {
     const int toolkitMajor = card.toolkitVersion / 1000;
     if (card.driverVersion == 0) {

@@ -28,6 +28,9 @@ CardFacts probeCard();
 
 std::optional<Problem> whyUnusable(const CardFacts& card);
 
+// Whether that toolkit fails to compile against the headers of that glibc ("2.41").
+std::optional<Problem> toolkitClash(int toolkitVersion, const std::string& glibcVersion);
+
 // "12.9"
 std::string cudaVersionText(int version);
 

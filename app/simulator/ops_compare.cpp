@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "simulator/float_modifiers.hpp"
 #include "simulator/lanewise.hpp"

@@ -1,0 +1,71 @@
+#include "base/error.hpp"
+#include "base/platform.hpp"
+#include "base/text.hpp"
+#include "cli/commands.hpp"
+#include "device/card_probe.hpp"
+#include "labs/smoothing/smoothing.hpp"
+#include "render/interop.hpp"
+#include "render/window.hpp"
+
+namespace warploupe::cli {
+namespace {
+
+void report(std::string_view topic, std::string_view finding, std::string_view remedy = {}) {
+    fmt::print("{:<20}{}\n", topic, finding);
+    if (!remedy.empty()) fmt::print("{:<20}Remedy: {}\n", "", remedy);
+}
+
+void reportCard(const CardFacts& card) {
+    const bool present = !card.name.empty();
+    report("Card", present ? fmt::format("{}, {}", card.name, describeBytes(card.memoryBytes)) : "none found");
+    report("Compute capability", present ? fmt::format("{}.{}", card.capability / 10, card.capability % 10) : "-");
+    report("Driver", card.driverVersion > 0 ? "supports CUDA " + cudaVersionText(card.driverVersion) : "none found");
+    report("Toolkit", fmt::format("CUDA {}, with glibc {}", cudaVersionText(card.toolkitVersion), cLibraryVersion()));
+    if (const std::optional<Problem> clash = toolkitClash(card.toolkitVersion, cLibraryVersion()))
+        report("", "But " + clash->cause + ".", clash->remedy);
+    if (const std::optional<Problem> problem = whyUnusable(card))
+        report("CUDA", "not usable: " + problem->cause, problem->remedy);
+    if (!card.watchdog) return report("Watchdog", present ? "off" : "-");
+    report("Watchdog", "on: the card drives a display, so a kernel is killed after about 2 s",
+           "Keep the radius small on very large images, or let another card drive the display.");
+}
+
+void reportWindow(const Device& device) {
+    try {
+        const Window window(std::array{64, 64}, false);
+        const std::string renderer = window.openGlRenderer();
+        report("OpenGL renderer", renderer);
+        if (!device.info().isCard) return report("Interop", "not needed by the simulator");
+        const Interop interop = Interop::probe(device);
+        if (interop.active) return report("Interop", "works: pixels stay on the card");
+        report("Interop", fmt::format("fails ({}), so visible pixels are copied", interop.failure),
+               Interop::remedy(renderer));
+    } catch (const Error& error) {
+        report("OpenGL renderer", error.what());
+        report("Interop", "cannot be tried without a window");
+    }
+}
+
+// A real launch: a bright pixel must spread evenly over its nine neighbours.
+void reportKernels(Device& device) {
+    Image image({5, 5});
+    *image.pixel(2, 2) = 9;
+    try {
+        const Image result = download(device, smooth(device, image, {}, 1));
+        if (*result.pixel(1, 1) != 1 || *result.pixel(0, 0) != 0) throw Error("A test launch gave the wrong answer.");
+        report("Kernels", fmt::format("run on the {}", device.info().isCard ? "card" : "simulator"));
+    } catch (const Error& error) {
+        report("Kernels", error.what(), "Update the driver, or use --device sim.");
+    }
+}
+
+}  // namespace
+
+void doctor(DeviceChoice choice) {
+    reportCard(probeCard());
+    const std::unique_ptr<Device> device = openDevice(choice);
+    reportWindow(*device);
+    reportKernels(*device);
+}
+
+}  // namespace warploupe::cli

@@ -1,0 +1,170 @@
+#pragma once
+
+// What a lab has computed, ready to show. The viewer knows only this, and nothing of any lab. A Scene never changes.
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/statistics.hpp"
+#include "labs/settings.hpp"
+#include "labs/smoothing/ladder.hpp"
+#include "timeline/step.hpp"
+
+namespace warploupe {
+
+struct Point {
+    double x = 0;
+    double y = 0;
+    bool operator==(const Point&) const = default;
+};
+
+// In a pane's own units, which are an image's pixels or a texture's texels.
+struct Box {
+    double x = 0;
+    double y = 0;
+    double width = 0;
+    double height = 0;
+};
+
+// The values that map to the two ends of the colour scale.
+struct Range {
+    float low = 0;
+    float high = 1;
+    bool operator==(const Range&) const = default;
+};
+
+// A buffer, placed in a pane.
+struct Tile {
+    std::string id;     // The same from scene to scene, so that a selection carries over.
+    std::string label;  // Drawn on it. May be empty.
+    DeviceImage image;
+    Point origin;
+    double pixelSize = 1;
+    Range range;
+    bool isSigned = false;
+    bool opaque = false;  // Its alpha is just a number.
+    Summary summary;
+
+    // The launch that wrote it, and as which argument.
+    StepPtr step;
+    int argument = 0;
+
+    std::optional<AddressMode> apron;  // What a kernel sees outside it, drawn `apronWidth` pixels wide.
+    int apronWidth = 0;
+    int paddingColumns = 0;
+    std::optional<BandName> band;
+
+    Box box() const { return {origin.x, origin.y, image.shape.width * pixelSize, image.shape.height * pixelSize}; }
+    const BufferPtr& writers() const { return step->writers[static_cast<std::size_t>(argument)]; }
+    // Points `step` at a launch, if that launch wrote this tile's buffer.
+    void creditTo(const StepPtr& candidate);
+};
+
+struct Series {
+    std::string label;
+    std::vector<float> values;
+    double start = 0;
+    double spacing = 1;
+    int channel = -1;     // Gives it that channel's colour.
+    bool points = false;  // Samples, rather than a curve.
+};
+
+struct Plot {
+    std::string label;
+    std::vector<Series> series;
+};
+
+struct Outline {
+    Box box;
+    std::string label;
+};
+
+struct Symbol {
+    Point centre;
+    std::string text;
+};
+
+struct Pane {
+    std::string title;
+    std::string caption;
+    char badge = 0;  // 'A' or 'B'.
+    Box extent;
+    int camera = 0;  // Panes with the same camera zoom and pan together.
+    std::vector<Tile> tiles;
+    std::vector<Outline> outlines;
+    std::vector<Symbol> symbols;
+    std::vector<Plot> plots;  // Instead of tiles.
+    std::string message;      // Instead of either.
+    bool isWipe = false;      // The first tile shows left of a line, and the second right of it.
+    bool hasProbe = false;
+
+    static Pane showing(std::string title, std::string caption, Tile tile);
+};
+
+// The filmstrip, and the change that each iteration makes.
+struct Survey {
+    std::map<int, DeviceImage> thumbnails;
+    std::map<int, Distance> changes;
+};
+inline constexpr std::array filmstripIterations{0, 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10'000};
+
+struct BandReport {
+    BandName name;
+    double energy = 0;   // Sum of squares.
+    double nonZero = 0;  // Share of its coefficients.
+};
+
+struct WaveletReport {
+    std::vector<BandReport> bands;
+    double nonZero = 0;
+    Distance error;                      // Of the reconstruction, against the image without noise.
+    std::optional<Distance> noisyError;  // Of the noisy input.
+};
+
+// One fetch of the texture lab.
+struct Probe {
+    sim::Coordinates coordinates{};  // As the kernel passes them.
+    std::array<int, 3> size{};
+    sim::Footprint footprint;
+    std::vector<std::array<float, 4>> texels;  // For each tap, as a fetch of it alone would return.
+    std::array<float, 4> result{};             // Fetched by a kernel on the device.
+};
+
+struct Scene {
+    Settings settings;     // What it shows. On the way to a far iteration, the one that has been reached.
+    bool finished = true;  // False for a scene on the way.
+    std::vector<Pane> panes;
+    bool flows = false;    // The first pane is read to write the second.
+    std::string resultId;  // The tile that the lab is about.
+    std::string explanation;
+    // The position on the timeline at which each buffer that is read here was written, and its tile there.
+    std::map<BufferPtr, std::pair<int, std::string>> origins;
+
+    std::optional<Distance> comparison;
+    Survey survey;
+    std::optional<Ladder> ladder;
+    std::optional<WaveletReport> wavelets;
+    std::optional<Probe> probe;
+    std::optional<TextureRefusal> refusal;
+    Layout textureLayout;
+
+    const Tile* tile(std::string_view id) const;
+    const Tile* result() const { return tile(resultId); }
+};
+using ScenePtr = std::shared_ptr<const Scene>;
+
+// How a lab reports while it works.
+struct Reporter {
+    std::stop_token stop;
+    std::function<void(const std::string& activity, double share)> progress;
+    std::function<void(Scene)> onTheWay;
+
+    // For launch `index` of `count`.
+    Supervision supervise(std::string activity, double index, double count) const;
+};
+
+}  // namespace warploupe

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "labs/scene.hpp"
+
+namespace warploupe {
+
+// The wavelet lab's Subbands and Steps views. It keeps the forward transform while only the edits change.
+class WaveletLab {
+public:
+    explicit WaveletLab(Device& device) : device_(device) {}
+
+    Scene build(const Settings& settings, const Reporter& reporter);
+
+private:
+    // A pyramid after the edits, and the way back from it.
+    struct Synthesis {
+        int levels = -1;
+        CoefficientEdits edits;
+        Pyramid pyramid;
+        std::vector<LevelPlan> plan;
+        std::vector<StepPtr> steps;
+        DeviceImage result;
+        WaveletReport report;
+    };
+
+    void analyse(const Settings& settings, const Reporter& reporter);
+    const Synthesis& synthesise(int levels, const CoefficientEdits& edits, const Reporter& reporter);
+    Pyramid firstLevels(int levels) const;
+    std::vector<StepPtr> runAll(const std::vector<LevelPlan>& plan, const char* activity, const Reporter& reporter);
+
+    Tile tileOf(const std::string& id, const DeviceImage& image, int passes, bool isDetail,
+                const DeviceImage& scaleOf = {});
+    // The picture between two passes: `innermost`, inside the details of levels 1 to `levels`.
+    Pane mosaicOf(std::vector<Tile> innermost, const Pyramid& pyramid, int levels, const std::string& title,
+                  const std::string& caption);
+    Pane stageOf(int stage, const std::string& title);
+    void showSubbands(Scene& scene, const Reporter& reporter);
+    void showSteps(Scene& scene);
+
+    Device& device_;
+    struct Input {
+        std::shared_ptr<const Image> source;
+        float noise = 0;
+        int seed = 0;
+        bool operator==(const Input&) const = default;
+    } input_;
+    DeviceImage clean_;
+    DeviceImage noisy_;
+    std::optional<WaveletKernel> kernel_;  // Empty until forward_ has run.
+    ForwardPlan forward_;
+    std::vector<StepPtr> forwardSteps_;
+    Synthesis synthesis_;
+    std::map<BufferPtr, float> contrasts_;  // Of the forward transform's detail buffers.
+};
+
+}  // namespace warploupe

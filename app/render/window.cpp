@@ -1,0 +1,188 @@
+#include "render/window.hpp"
+
+#include <glad/glad.h>
+// glad must come first.
+#include <GLFW/glfw3.h>
+#include <imgui.h>
+#include <imgui_impl_glfw.h>
+#include <imgui_impl_opengl3.h>
+#include <imgui_internal.h>
+#include <implot.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/error.hpp"
+
+namespace warploupe {
+namespace {
+
+std::string lastGlfwError() {
+    const char* description = nullptr;
+    glfwGetError(&description);
+    return description != nullptr ? description : "no reason given";
+}
+
+std::array<int, 2> sizeForMonitor() {
+    Rect area{0, 0, 1280, 800};
+    float scale = 1;
+    if (GLFWmonitor* monitor = glfwGetPrimaryMonitor()) {
+        glfwGetMonitorWorkarea(monitor, &area.x, &area.y, &area.width, &area.height);
+        glfwGetMonitorContentScale(monitor, &scale, nullptr);
+    }
+    return {std::min(area.width * 19 / 20, static_cast<int>(1680 * scale)),
+            std::min(area.height * 9 / 10, static_cast<int>(960 * scale))};
+}
+
+Window& ownerOf(GLFWwindow* window) { return *static_cast<Window*>(glfwGetWindowUserPointer(window)); }
+
+}  // namespace
+
+struct Window::Library {
+    Library() {
+        if (glfwInit() == GLFW_TRUE) return;
+        throw Error("Cannot open a window ({}). Run on a desktop, or over ssh -X. The subcommands need no display.",
+                    lastGlfwError());
+    }
+    ~Library() { glfwTerminate(); }
+    Library(const Library&) = delete;
+    Library& operator=(const Library&) = delete;
+};
+
+void Window::Destroy::operator()(GLFWwindow* window) const noexcept { glfwDestroyWindow(window); }
+
+Window::Window(std::optional<std::array<int, 2>> size, bool visible) : library_(std::make_unique<Library>()) {
+    glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 3);
+    glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 3);
+    glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
+    glfwWindowHint(GLFW_DEPTH_BITS, 0);
+    glfwWindowHint(GLFW_STENCIL_BITS, 0);
+    glfwWindowHint(GLFW_VISIBLE, visible ? GLFW_TRUE : GLFW_FALSE);
+    glfwWindowHint(GLFW_AUTO_ICONIFY, GLFW_FALSE);  // A projector keeps its picture while the teacher uses the laptop.
+    const auto [width, height] = size.value_or(sizeForMonitor());
+    window_.reset(glfwCreateWindow(width, height, "Warploupe", nullptr, nullptr));
+    if (!window_) {
+        throw Error(
+            "Cannot get OpenGL 3.3 ({}). Install your graphics driver, or Mesa (libgl1-mesa-dri and libglx-mesa0 on "
+            "Debian).",
+            lastGlfwError());
+    }
+    GLFWwindow* window = window_.get();
+    glfwSetWindowSizeLimits(window, 800, 500, GLFW_DONT_CARE, GLFW_DONT_CARE);
+    glfwMakeContextCurrent(window);
+    glfwSwapInterval(1);
+    if (gladLoadGLLoader(reinterpret_cast<GLADloadproc>(glfwGetProcAddress)) == 0)
+        throw Error("Cannot load OpenGL's functions.");
+
+    glfwSetWindowUserPointer(window, this);
+    glfwSetDropCallback(window, [](GLFWwindow* own, int count, const char** paths) {
+        ownerOf(own).dropped_.assign(paths, paths + count);
+    });
+    glfwSetWindowRefreshCallback(window, [](GLFWwindow* own) { ownerOf(own).disturbed_ = true; });
+    glfwSetFramebufferSizeCallback(window, [](GLFWwindow* own, int, int) { ownerOf(own).disturbed_ = true; });
+    glfwSetWindowContentScaleCallback(window, [](GLFWwindow* own, float, float) { ownerOf(own).disturbed_ = true; });
+
+    ImGui::CreateContext();
+    ImPlot::CreateContext();
+    ImGui::GetIO().IniFilename = nullptr;
+    ImGui::GetIO().ConfigInputTextCursorBlink = false;  // A blink would keep an idle window drawing.
+    ImGui_ImplGlfw_InitForOpenGL(window, true);
+    ImGui_ImplOpenGL3_Init("#version 330 core");
+}
+
+Window::~Window() {
+    ImGui_ImplOpenGL3_Shutdown();
+    ImGui_ImplGlfw_Shutdown();
+    ImPlot::DestroyContext();
+    ImGui::DestroyContext();
+}
+
+bool Window::waitForEvents(std::optional<double> seconds) {
+    const auto anyInput = [&] {
+        return disturbed_ || !dropped_.empty() || !ImGui::GetCurrentContext()->InputEventsQueue.empty();
+    };
+    if (anyInput() || seconds == 0) {
+        glfwPollEvents();
+    } else if (seconds) {
+        glfwWaitEventsTimeout(*seconds);
+    } else {
+        glfwWaitEvents();
+    }
+    const bool any = anyInput();
+    disturbed_ = false;
+    return any;
+}
+
+void Window::wake() { glfwPostEmptyEvent(); }
+
+bool Window::closeRequested() const { return glfwWindowShouldClose(window_.get()) == GLFW_TRUE; }
+
+void Window::beginFrame() {
+    ImGui_ImplOpenGL3_NewFrame();
+    ImGui_ImplGlfw_NewFrame();
+    ImGui::NewFrame();
+}
+
+void Window::render() {
+    ImGui::Render();
+    // The root window has no background of its own: clearing is much cheaper for a software renderer.
+    const ImVec4 background = ImGui::GetStyleColorVec4(ImGuiCol_WindowBg);
+    glClearColor(background.x, background.y, background.z, 1);
+    glClear(GL_COLOR_BUFFER_BIT);
+    ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
+}
+
+Image Window::capture(std::optional<Box> area) const {
+    const ImGuiIO& io = ImGui::GetIO();
+    const Box box = area.value_or(Box{0, 0, io.DisplaySize.x, io.DisplaySize.y});
+    const auto device = [&](double units) { return static_cast<int>(units * io.DisplayFramebufferScale.x); };
+    Image image({device(box.width), device(box.height), 3, 3});
+    const Shape& shape = image.shape;
+    glReadPixels(device(box.x), device(io.DisplaySize.y - box.y) - shape.height, shape.width, shape.height, GL_RGB,
+                 GL_FLOAT, image.samples.data());
+    for (int y = 0; y < shape.height / 2; ++y)
+        std::swap_ranges(image.pixel(0, y), image.pixel(0, y + 1), image.pixel(0, shape.height - 1 - y));
+    return image;
+}
+
+void Window::swap() { glfwSwapBuffers(window_.get()); }
+
+void Window::setTitle(const std::string& title) {
+    if (std::exchange(title_, title) != title) glfwSetWindowTitle(window_.get(), title.c_str());
+}
+
+void Window::setFullScreen(bool full) {
+    if (full == windowedPlace_.has_value()) return;
+    GLFWwindow* window = window_.get();
+    if (const std::optional<Rect> place = std::exchange(windowedPlace_, std::nullopt)) {
+        return glfwSetWindowMonitor(window, nullptr, place->x, place->y, place->width, place->height, GLFW_DONT_CARE);
+    }
+    Rect& place = windowedPlace_.emplace();
+    glfwGetWindowPos(window, &place.x, &place.y);
+    glfwGetWindowSize(window, &place.width, &place.height);
+    // The monitor under the window's centre, so that dragging it to the projector first is enough.
+    int count = 0;
+    GLFWmonitor** monitors = glfwGetMonitors(&count);
+    GLFWmonitor* chosen = glfwGetPrimaryMonitor();
+    for (GLFWmonitor* monitor : std::span(monitors, count)) {
+        Rect area;
+        glfwGetMonitorWorkarea(monitor, &area.x, &area.y, &area.width, &area.height);
+        if (area.contains(place.x + place.width / 2, place.y + place.height / 2)) chosen = monitor;
+    }
+    if (chosen == nullptr) return;
+    const GLFWvidmode* mode = glfwGetVideoMode(chosen);
+    glfwSetWindowMonitor(window, chosen, 0, 0, mode->width, mode->height, mode->refreshRate);
+}
+
+float Window::monitorScale() const {
+    float scale = 1;
+    glfwGetWindowContentScale(window_.get(), &scale, nullptr);
+    return scale / ImGui::GetIO().DisplayFramebufferScale.x;
+}
+
+std::string Window::openGlRenderer() const {
+    const auto text = [](GLenum name) { return reinterpret_cast<const char*>(glGetString(name)); };
+    return fmt::format("{}, OpenGL {}", text(GL_RENDERER), text(GL_VERSION));
+}
+
+}  // namespace warploupe

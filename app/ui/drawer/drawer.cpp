@@ -1,0 +1,77 @@
+#include "ui/drawer/drawer.hpp"
+
+#include "ui/actions.hpp"
+#include "ui/widgets.hpp"
+
+namespace warploupe::ui {
+namespace {
+
+bool anyLab(const Workspace&) { return true; }
+
+template <Lab Only>
+bool inLab(const Workspace& workspace) {
+    return workspace.settings.lab == Only;
+}
+
+bool hasPyramid(const Workspace& workspace) {
+    return inLab<Lab::Wavelets>(workspace) && workspace.settings.wavelets.view != WaveletView::Matrix;
+}
+
+constexpr std::array<DrawerTab, 8> tabs{{
+    {Drawer::Source, "Source", "The CUDA source of the launch on screen.", anyLab, drawSourceTab},
+    {Drawer::Histogram, "Histogram",
+     "How often each value occurs in the result, or in the buffer of the selected pixel.", anyLab, drawHistogramTab},
+    {Drawer::Profile, "Profile", "The values along the row or column of the selected pixel.", anyLab, drawProfileTab},
+    {Drawer::Change, "Change", "How much each iteration changes the image.", inLab<Lab::Smoothing>, drawChangeTab},
+    {Drawer::Kernels, "Kernels",
+     "All four kernels on this input: how far they differ and, on a card, how fast they are.", inLab<Lab::Smoothing>,
+     drawKernelsTab},
+    {Drawer::Subbands, "Subbands", "Mute, solo or scale each subband, and see its share of the energy.", hasPyramid,
+     drawSubbandsTab},
+    {Drawer::Filters, "Filters", "The wavelet's filters, its scaling function and its wavelet function.",
+     inLab<Lab::Wavelets>, drawFiltersTab},
+    {Drawer::HostCode, "Host code",
+     "The code that makes this texture, ready to copy, in today's spelling and the old one.", inLab<Lab::Texture>,
+     drawHostCodeTab},
+}};
+
+}  // namespace
+
+std::span<const DrawerTab> drawerTabs() { return tabs; }
+
+const DrawerTab* openDrawerTab(const Workspace& workspace) {
+    for (const DrawerTab& tab : tabs) {
+        if (workspace.view.showDrawer && workspace.view.drawer == tab.id && tab.suits(workspace)) return &tab;
+    }
+    return nullptr;
+}
+
+void drawDrawer(Ui& ui) {
+    ImGui::PushStyleColor(ImGuiCol_Button, 0);
+    ImGui::PushID("tabs");
+    for (const DrawerTab& tab : tabs) {
+        if (!tab.suits(ui.workspace)) continue;
+        actionButton(ui, tab.name);
+        landmarks::item(fmt::format("Drawer/{}", tab.name));
+        ImGui::SameLine(0, 2);
+    }
+    ImGui::PopID();
+    ImGui::PopStyleColor();
+    ImGui::NewLine();
+    const DrawerTab* open = openDrawerTab(ui.workspace);
+    const ScenePtr& scene = ui.workspace.scene;
+    if (open == nullptr || !scene || scene->settings.lab != ui.workspace.settings.lab) return;
+    ImGui::BeginChild(open->name);
+    open->draw(ui, *scene);
+    ImGui::EndChild();
+}
+
+void beginSheet(const char* id, ImVec2 size) {
+    ImGui::PushStyleColor(ImGuiCol_ChildBg, theme().canvas);
+    ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {em(0.4f), em(0.3f)});
+    ImGui::BeginChild(id, size, ImGuiChildFlags_AlwaysUseWindowPadding, ImGuiWindowFlags_HorizontalScrollbar);
+    ImGui::PopStyleVar();
+    ImGui::PopStyleColor();
+}
+
+}  // namespace warploupe::ui

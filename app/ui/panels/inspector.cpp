@@ -1,0 +1,79 @@
+#include <cmath>
+
+#include "base/text.hpp"
+#include "ui/panels/panels.hpp"
+#include "ui/readout.hpp"
+#include "ui/viewer/viewer.hpp"
+#include "ui/widgets.hpp"
+
+namespace warploupe::ui {
+namespace {
+
+std::string extentText(Dim3 size) {
+    return fmt::format("{} × {}{}", size.x, size.y, size.z > 1 ? fmt::format(" × {}", size.z) : "");
+}
+
+void drawLaunch(const Launch& launch) {
+    heading("Launch");
+    {
+        const UseFont font(theme().mono, codeSize);
+        paragraph(launch.kernel.name, theme().text);
+    }
+    fact("Grid", extentText(launch.grid.blocks) + " blocks");
+    fact("Block", extentText(launch.grid.threads) + " threads");
+    if (launch.grid.sharedBytes > 0) fact("Shared", describeBytes(launch.grid.sharedBytes));
+}
+
+void drawDistance(const char* title, const Distance& distance) {
+    heading(title);
+    fact("PSNR", distance.maximum == 0          ? "infinite: they are equal"
+                 : std::isnan(distance.maximum) ? "NaN"
+                                                : fmt::format("{:.2f} dB", distance.psnr()));
+    tooltip(
+        "Peak signal-to-noise ratio, for a peak of 1. Above 40 dB a difference is hard to see; float rounding alone "
+        "gives about 130.");
+    fact("Max error", formatValue(distance.maximum));
+}
+
+void drawWaveletReport(const WaveletReport& report) {
+    drawDistance("Reconstruction", report.error);
+    if (report.noisyError) fact("With noise", fmt::format("{:.2f} dB", report.noisyError->psnr()));
+    fact("Non-zero", fmt::format("{:.2f} %", 100 * report.nonZero));
+    tooltip("The share of the coefficients that would have to be stored.");
+}
+
+void drawBuffer(const Tile& tile) {
+    const Summary& summary = tile.summary;
+    const Layout& layout = tile.image.buffer->layout;
+    heading("Buffer " + tile.id);
+    fact("Size", fmt::format("{} × {} {}", layout.width, layout.height, pixelTypeName(layout)));
+    fact("Range", fmt::format("{} to {}", formatValue(summary.minimum), formatValue(summary.maximum)));
+    fact("Mean", formatValue(summary.sum / static_cast<double>(summary.finite)));
+    if (summary.nans > 0) fact("NaN", withCommas(summary.nans));
+    if (summary.infinities > 0) fact("Infinite", withCommas(summary.infinities));
+}
+
+}  // namespace
+
+void drawInspector(Ui& ui) {
+    const Workspace& workspace = ui.workspace;
+    if (!workspace.scene) return;
+    const Scene& scene = *workspace.scene;
+    if (scene.probe) drawProbeReport(ui, scene);
+    if (const Tile* tile = workspace.selectedTile()) {
+        drawPixelFacts(ui, *tile, workspace.selection->x, workspace.selection->y);
+    } else if (!scene.probe) {
+        heading("Pixel");
+        paragraph(scene.wavelets && scene.settings.wavelets.view == WaveletView::Subbands
+                      ? "Click a coefficient to see its support, its basis function and the thread that wrote it."
+                      : "Point at a pixel to see the thread that wrote it. Click to keep it here.");
+    }
+    if (scene.comparison) drawDistance("Against the reference", *scene.comparison);
+    if (scene.wavelets) drawWaveletReport(*scene.wavelets);
+    const Tile* subject = workspace.subject();
+    if (subject == nullptr || !scene.finished) return;
+    if (subject->step) drawLaunch(subject->step->launch);
+    drawBuffer(*subject);
+}
+
+}  // namespace warploupe::ui

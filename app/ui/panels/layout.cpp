@@ -1,0 +1,119 @@
+#include <algorithm>
+
+#include "ui/actions.hpp"
+#include "ui/drawer/drawer.hpp"
+#include "ui/panels/panels.hpp"
+#include "ui/viewer/viewer.hpp"
+#include "ui/widgets.hpp"
+
+namespace warploupe::ui {
+namespace {
+
+constexpr ImGuiWindowFlags fixed = ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse;
+
+// A child window between two corners.
+template <typename Draw>
+void place(const char* name, ImVec2 from, ImVec2 to, ImVec2 padding, ImGuiWindowFlags flags, const Draw& draw) {
+    if (to.x - from.x < 4 || to.y - from.y < 4) return;
+    ImGui::SetCursorScreenPos(from);
+    ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, padding);
+    const bool visible =
+        ImGui::BeginChild(name, {to.x - from.x, to.y - from.y}, ImGuiChildFlags_AlwaysUseWindowPadding, flags);
+    ImGui::PopStyleVar();
+    if (visible) draw();
+    ImGui::EndChild();
+}
+
+// A line that can be dragged. Returns how far, in ems, along its normal.
+float splitter(const char* name, ImVec2 from, ImVec2 to) {
+    const bool vertical = from.x == to.x;
+    const ImVec2 reach = vertical ? ImVec2{3, 0} : ImVec2{0, 3};
+    float moved = 0;
+    ImGui::GetWindowDrawList()->AddLine(from, to, theme().line);
+    place(name, {from.x - reach.x, from.y - reach.y}, {to.x + reach.x, to.y + reach.y}, {}, fixed, [&] {
+        ImGui::InvisibleButton(name, ImGui::GetContentRegionAvail());
+        landmarks::item(name);
+        if (ImGui::IsItemHovered() || ImGui::IsItemActive())
+            ImGui::SetMouseCursor(vertical ? ImGuiMouseCursor_ResizeEW : ImGuiMouseCursor_ResizeNS);
+        if (ImGui::IsItemActive())
+            moved = (vertical ? ImGui::GetMousePos().x - from.x : ImGui::GetMousePos().y - from.y) / em();
+    });
+    return moved;
+}
+
+// Dragging a panel small collapses it, and dragging its edge out again brings it back.
+void resize(float& size, bool& shown, float moved, float least, float most) {
+    if (moved == 0) return;
+    const float wanted = (shown ? size : 0) + moved;
+    shown = wanted > least / 2;
+    if (shown) size = std::clamp(wanted, least, std::max(least, most));
+}
+
+void drawLabPanel(Ui& ui) {
+    const Lab lab = ui.workspace.settings.lab;
+    ImGui::PushID(static_cast<int>(lab));
+    if (ui.workspace.settings.source.full)
+        std::array{drawSmoothingPanel, drawWaveletPanel, drawTexturePanel}[static_cast<int>(lab)](ui);
+    ImGui::PopID();
+}
+
+void drawStage(Ui& ui) {
+    drawViewBar(ui);
+    drawNotice(ui);
+    drawViewer(ui);
+}
+
+}  // namespace
+
+void drawLayout(Ui& ui) {
+    const Workspace& workspace = ui.workspace;
+    const View& view = workspace.view;
+    const ImVec2 size = ImGui::GetIO().DisplaySize;
+    handleKeys(ui);
+
+    ImGui::SetNextWindowPos({});
+    ImGui::SetNextWindowSize(size);
+    ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {0, 0});
+    ImGui::Begin("Warploupe", nullptr,
+                 ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoBackground |
+                     ImGuiWindowFlags_NoBringToFrontOnFocus | fixed);
+    ImGui::PopStyleVar();
+
+    const ImVec2 roomy{em(0.65f), em(0.5f)};
+    const ImVec2 tight{em(0.65f), em(0.3f)};
+    const float bar = ImGui::GetFrameHeight() + 2 * tight.y;
+    const float statusTop = size.y - ImGui::GetFrameHeight() - 4;
+    const float bottom = statusTop - transportHeight(workspace);
+    const float left = view.showSettings ? std::min(em(view.settingsWidth), std::floor(size.x * 0.36f)) : 3;
+    const float right =
+        size.x - (view.showInspector ? std::min(em(view.inspectorWidth), std::floor(size.x * 0.3f)) : 3);
+    const bool drawerOpen = openDrawerTab(workspace) != nullptr;
+    const float drawerTop =
+        bottom - bar - (drawerOpen ? std::min(em(view.drawerHeight), std::floor(bottom - bar - em(12))) : 0);
+
+    place("top", {}, {size.x, bar}, tight, fixed, [&] { drawTopBar(ui); });
+    place("settings", {0, bar}, {left, statusTop}, roomy, 0, [&] { drawLabPanel(ui); });
+    place("stage", {left, bar}, {right, drawerTop}, tight, fixed, [&] { drawStage(ui); });
+    place("drawer", {left, drawerTop}, {right, bottom}, tight, fixed, [&] { drawDrawer(ui); });
+    place("inspector", {right, bar}, {size.x, bottom}, roomy, 0, [&] { drawInspector(ui); });
+    place("transport", {left, bottom}, {size.x, statusTop}, tight, fixed, [&] { drawTransport(ui); });
+    place("status", {0, statusTop}, size, {tight.x, 2}, fixed, [&] { drawStatusLine(ui); });
+
+    ImDrawList& list = *ImGui::GetWindowDrawList();
+    for (const ImVec2 start : {ImVec2{0, bar}, ImVec2{left, bottom}, ImVec2{0, statusTop}})
+        list.AddLine(start, {size.x, start.y}, theme().line);
+    {
+        Edit edit = editView(ui);
+        resize(edit->settingsWidth, edit->showSettings, splitter("settings edge", {left, bar}, {left, statusTop}), 13,
+               size.x * 0.36f / em());
+        resize(edit->inspectorWidth, edit->showInspector, -splitter("inspector edge", {right, bar}, {right, bottom}),
+               12, size.x * 0.3f / em());
+        resize(edit->drawerHeight, edit->showDrawer, -splitter("drawer edge", {left, drawerTop}, {right, drawerTop}), 7,
+               (bottom - bar) / em() - 12);
+    }
+    drawFileBrowser(ui);
+    drawKeyHelp(ui);
+    ImGui::End();
+}
+
+}  // namespace warploupe::ui

@@ -1,0 +1,89 @@
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "ui/actions.hpp"
+#include "ui/panels/panels.hpp"
+#include "ui/widgets.hpp"
+
+namespace warploupe::ui {
+namespace {
+
+void drawMenuItems(Ui& ui, const std::string& menu) {
+    for (const Action& action : allActions()) {
+        if (action.menu != menu) continue;
+        if (ImGui::MenuItem(action.name.c_str(), action.keyText().c_str(),
+                            action.checked && action.checked(ui.workspace), action.isEnabled(ui.workspace))) {
+            ui.commands.push_back(action.command(ui.workspace));
+        }
+        landmarks::item(menu + "/" + action.name);
+        tooltip(action.help);
+    }
+}
+
+void drawMenus(Ui& ui) {
+    std::vector<std::string> menus;
+    for (const Action& action : allActions()) {
+        if (std::ranges::count(menus, action.menu) == 0) menus.push_back(action.menu);
+    }
+    const bool anyOpen =
+        std::ranges::any_of(menus, [](const std::string& menu) { return ImGui::IsPopupOpen(menu.c_str()); });
+    for (const std::string& menu : menus) {
+        const bool open = ImGui::IsPopupOpen(menu.c_str());
+        ImGui::PushStyleColor(ImGuiCol_Button, open ? theme().hovered : 0);
+        const bool pressed = button(menu, "");
+        ImGui::PopStyleColor();
+        if (pressed || (anyOpen && !open && ImGui::IsItemHovered(ImGuiHoveredFlags_AllowWhenBlockedByPopup)))
+            ImGui::OpenPopup(menu.c_str());
+        ImGui::SetNextWindowPos({ImGui::GetItemRectMin().x, ImGui::GetItemRectMax().y + 2});
+        if (ImGui::BeginPopup(menu.c_str())) {
+            drawMenuItems(ui, menu);
+            ImGui::EndPopup();
+        }
+        ImGui::SameLine(0, 0);
+    }
+}
+
+std::string sizeText(const Shape& shape) {
+    return shape.rank == 1 ? withCommas(shape.width) + " samples" : fmt::format("{} × {}", shape.width, shape.height);
+}
+
+void drawSource(Ui& ui) {
+    const Source& source = ui.workspace.settings.source;
+    if (!source.full) return;
+    const std::string size =
+        source.isReduced() ? "working copy, " + sizeText(source.reduced->shape) : sizeText(source.full->shape);
+    const std::string offer = source.useFull ? "Full size" : "Use " + sizeText(source.full->shape);
+    const float gap = ImGui::GetStyle().ItemSpacing.x;
+    const float rest = sizeOfText(size).x + gap + (source.reduced ? buttonWidth(offer) + gap : 0);
+    const float spare = ImGui::GetContentRegionAvail().x - rest;
+    if (spare < 0) return;
+    const bool named = spare > sizeOfText(source.name).x;
+    ImGui::SetCursorPosX(ImGui::GetCursorPosX() + spare - (named ? sizeOfText(source.name).x : -gap));
+    ImGui::AlignTextToFramePadding();
+    if (named) {
+        text(source.name);
+        ImGui::SameLine();
+    }
+    text(size, source.isReduced() ? theme().caution : theme().dim);
+    tooltip(source.name);
+    ImGui::SameLine();
+    if (source.reduced) actionButton(ui, "Use full size", offer);
+}
+
+}  // namespace
+
+void drawTopBar(Ui& ui) {
+    drawMenus(ui);
+    ImGui::SameLine(0, em(1.2f));
+    {
+        const UseFont font(theme().strong);
+        for (const char* lab : labTitles) {
+            actionButton(ui, lab, {}, buttonWidth(lab) + em(1));
+            ImGui::SameLine(0, 2);
+        }
+    }
+    ImGui::SameLine(0, em());
+    drawSource(ui);
+}
+
+}  // namespace warploupe::ui

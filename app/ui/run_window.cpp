@@ -1,0 +1,136 @@
+#include "ui/run_window.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/error.hpp"
+#include "base/platform.hpp"
+#include "image/image_file.hpp"
+#include "render/window.hpp"
+#include "ui/panels/panels.hpp"
+#include "ui/session.hpp"
+#include "ui/widgets.hpp"
+
+namespace warploupe::ui {
+namespace {
+
+// Dear ImGui settles a layout over a few frames, and shows tooltips after a delay. Then nothing is drawn.
+constexpr int framesToSettle = 2;
+constexpr double tooltipSeconds = 0.5;
+
+bool anyKeyHeld() {
+    for (int key = ImGuiKey_Tab; key < ImGuiKey_LeftCtrl; ++key) {
+        if (ImGui::IsKeyDown(static_cast<ImGuiKey>(key))) return true;
+    }
+    return false;
+}
+
+class Application {
+public:
+    Application(Device& device, const WindowOptions& options)
+        : device_(device),
+          options_(options),
+          window_(options.size),
+          renderer_(device,
+                    options.interop ? Interop::probe(device) : Interop{false, "switched off with --no-interop"}),
+          session_(device, Window::wake, {.lab = options.lab}) {
+        if (!options.description.empty()) landmarks::enable();
+        session_.apply(options.file.empty() ? Command(OpenSample{options.sample}) : Command(OpenFile{options.file}));
+    }
+
+    void run() {
+        while (!window_.closeRequested() && !session_.quitRequested()) {
+            if (window_.waitForEvents(secondsToWait())) {
+                framesOwed_ = framesToSettle;
+                sinceInput_.emplace();
+            }
+            for (const std::string& path : window_.takeDroppedFiles()) session_.apply(OpenFile{path});
+            if (session_.update())
+                framesOwed_ = std::max(
+                    framesOwed_, session_.workspace().playing || session_.workspace().activity ? 1 : framesToSettle);
+            if (sinceInput_ && sinceInput_->seconds() >= tooltipSeconds) {
+                sinceInput_.reset();
+                if (ImGui::GetIO().WantCaptureMouse) framesOwed_ = framesToSettle;
+            }
+            if (framesOwed_ > 0 || anyKeyHeld()) drawFrame();
+            const bool busy = framesOwed_ > 0 || session_.busy() || viewToSave_;
+            if (!options_.description.empty()) writeAtomically(options_.description, {landmarks::json(busy)});
+            if (!options_.screenshot.empty() && !busy) return saveScreenshot();
+        }
+    }
+
+private:
+    std::optional<double> secondsToWait() const {
+        if (framesOwed_ > 0) return 0;
+        if (anyKeyHeld()) return 0.02;
+        const std::optional<double> work = session_.secondsUntilUpdate();
+        if (!sinceInput_) return work;
+        return std::clamp(tooltipSeconds - sinceInput_->seconds(), 0.0, work.value_or(tooltipSeconds));
+    }
+
+    // Larger type when presenting, but never so large that the layout stops fitting.
+    float scale() const {
+        const View& view = session_.workspace().view;
+        const ImVec2 size = ImGui::GetIO().DisplaySize;
+        const float monitor = window_.monitorScale();
+        const float base = view.presenting ? std::max(1.15f * monitor, std::min(size.y / 660, size.x / 1100)) : monitor;
+        return std::clamp(base * view.scale, 0.5f, std::max(1.0f, std::min(size.x / 800, size.y / 480)));
+    }
+
+    Box renderUi(Commands& commands) {
+        const Workspace& workspace = session_.workspace();
+        useTheme(workspace.view.light, scale());
+        window_.beginFrame();
+        landmarks::beginFrame();
+        renderer_.beginFrame(toRgb(theme().canvas), theme().diverging);
+        Ui ui{workspace, commands, renderer_, device_};
+        drawLayout(ui);
+        window_.render();
+        return ui.viewerArea;
+    }
+
+    void drawFrame() {
+        Commands commands;
+        const Box viewer = renderUi(commands);
+        framesOwed_ = std::max(0, framesOwed_ - 1);
+        if (viewToSave_ && framesOwed_ == 0) {  // By now the file browser has gone.
+            session_.save([image = window_.capture(viewer)] { return image; },
+                          *std::exchange(viewToSave_, std::nullopt));
+        }
+        window_.swap();
+        for (const Command& command : commands) session_.apply(command);
+        if (!commands.empty()) framesOwed_ = framesToSettle;
+        if (const std::optional<std::string> path = session_.takeViewToSave()) viewToSave_ = path;
+
+        const Workspace& workspace = session_.workspace();
+        window_.setFullScreen(workspace.view.presenting);
+        window_.setTitle(workspace.settings.source.full ? workspace.settings.source.name + " – Warploupe"
+                                                        : "Warploupe");
+    }
+
+    void saveScreenshot() {
+        const std::optional<Notice>& notice = session_.workspace().notice;
+        if (notice && notice->kind == Notice::Kind::Failure) throw Error("{}", notice->text);
+        Commands ignored;
+        renderUi(ignored);
+        saveImage(window_.capture({}), options_.screenshot);
+    }
+
+    Device& device_;
+    const WindowOptions& options_;
+    Window window_;
+    TileRenderer renderer_;
+    Session session_;
+    int framesOwed_ = framesToSettle;
+    std::optional<Stopwatch> sinceInput_;
+    std::optional<std::string> viewToSave_;
+};
+
+}  // namespace
+
+void runWindow(Device& device, const WindowOptions& options) {
+    if (!options.screenshot.empty()) requireSavable(options.screenshot);
+    Application(device, options).run();
+}
+
+}  // namespace warploupe::ui

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+
+#include "image/samples.hpp"
+#include "labs/settings.hpp"
+
+namespace warploupe::ui {
+
+struct WindowOptions {
+    std::string file;  // Empty for the sample.
+    Sample sample = Sample::Scene;
+    Lab lab = Lab::Smoothing;
+    std::optional<std::array<int, 2>> size;
+    bool interop = true;
+    std::string screenshot;   // If given: save the window once it is idle, and end.
+    std::string description;  // If given: keep this file up to date with ui/landmarks.hpp's JSON.
+};
+
+// Returns when the window is closed.
+void runWindow(Device& device, const WindowOptions& options);
+
+}  // namespace warploupe::ui

@@ -1,0 +1,74 @@
+#pragma once
+
+// Everything that decides how a scene is shown. What is computed is in labs/settings.hpp.
+
+#include <array>
+#include <string>
+
+#include "render/tile_renderer.hpp"
+
+namespace warploupe::ui {
+
+// Relative to each pane's own extent, so that panes of different sizes move together.
+struct Camera {
+    double magnification = 1;  // 1 fits.
+    Point centre{0.5, 0.5};
+    bool wantsActualSize = false;  // The viewer turns this into a magnification, since it knows the pane's size.
+    bool operator==(const Camera&) const = default;
+};
+
+enum class Drawer { Source, Histogram, Profile, Change, Kernels, Subbands, Filters, HostCode };
+
+enum class Dialog { None, Open, SaveView, SaveBuffer, Keys };
+
+inline constexpr std::array mapNames{"off", "block", "warp", "lane", "threadIdx.x", "threadIdx.y", "thread"};
+inline constexpr std::array playSpeeds{1, 4, 15, 30, 60};
+
+struct View {
+    std::array<Camera, 3> cameras;
+    MapKind map = MapKind::None;
+    int channel = -1;  // All.
+    bool autoRange = false;
+    Range range;  // Where black and white are, as shares of a tile's own range.
+    float wipe = 0.5f;
+    bool profileAlongRow = true;
+    int speed = 30;  // Iterations a second, at most.
+
+    bool showSettings = true;
+    bool showInspector = true;
+    bool showFilmstrip = true;
+    bool showDrawer = false;
+    Drawer drawer = Drawer::Source;
+    float settingsWidth = 16;  // These three are in multiples of the font's size.
+    float inspectorWidth = 15.5f;
+    float drawerHeight = 14;
+
+    float scale = 1;
+    bool light = false;
+    bool presenting = false;
+    Dialog dialog = Dialog::None;
+
+    bool operator==(const View&) const = default;
+};
+
+// A pixel of a tile.
+struct Selection {
+    std::string tile;
+    int x = 0;
+    int y = 0;
+    bool operator==(const Selection&) const = default;
+};
+
+// The values at the two ends of a tile's colour scale, in this view.
+inline Range shownRange(const Tile& tile, const View& view) {
+    const Summary& summary = tile.summary;
+    if (view.autoRange && summary.maximum > summary.minimum) {
+        return tile.isSigned ? Range{-largestMagnitude(summary), largestMagnitude(summary)}
+                             : Range{summary.minimum, summary.maximum};
+    }
+    const auto [low, high] = tile.range;
+    if (tile.isSigned) return {low * view.range.high, high * view.range.high};
+    return {low + (high - low) * view.range.low, low + (high - low) * view.range.high};
+}
+
+}  // namespace warploupe::ui

@@ -1,0 +1,52 @@
+#include <cmath>
+
+#include "ui/plots.hpp"
+#include "ui/viewer/viewer.hpp"
+#include "ui/widgets.hpp"
+
+namespace warploupe::ui {
+namespace {
+
+// The texture's own stretch, the texels of the fetch, and a line that can be dragged.
+void drawProbeLine(Ui& ui, const Scene& scene, const Probe& probe) {
+    const ImPlotRect limits = ImPlot::GetPlotLimits();
+    const auto shade = [&](double from, double to, ImU32 colour) {
+        ImPlot::PushPlotClipRect();
+        ImPlot::GetPlotDrawList()->AddRectFilled(ImPlot::PlotToPixels(from, limits.Y.Max),
+                                                 ImPlot::PlotToPixels(to, limits.Y.Min), colour);
+        ImPlot::PopPlotClipRect();
+    };
+    shade(0, probe.size[0], withAlpha(theme().text, 0.1f));
+    for (const sim::Footprint::Tap& tap : probe.footprint) {
+        const auto left = static_cast<double>(tap.position[0]);
+        shade(left, left + 1, withAlpha(theme().caution, 0.08f + 0.3f * static_cast<float>(tap.weight)));
+    }
+    ImPlot::PlotText("the texture", probe.size[0] / 2.0, limits.Y.Max, {0, em(0.7f)});
+    double x = scene.settings.texture.probe[0];
+    if (ImPlot::DragLineX(0, &x, toVector(theme().caution), 2, ImPlotDragToolFlags_NoFit))
+        editSettings(ui)->texture.probe[0] = static_cast<float>(x);
+}
+
+}  // namespace
+
+void drawPlotPane(Ui& ui, const Pane& pane, const Box& screen) {
+    const Scene& scene = *ui.workspace.scene;
+    const UseFont font(nullptr, 0.85f);
+    const float height = std::floor(static_cast<float>(screen.height) / static_cast<float>(pane.plots.size()));
+    ImVec2 corner = topLeft(screen);
+    const bool aligned = ImPlot::BeginAlignedPlots("plots");
+    for (const Plot& plot : pane.plots) {
+        ImGui::SetCursorScreenPos(corner);
+        corner.y += height;
+        if (!beginPlot(("##" + plot.label).c_str(), {static_cast<float>(screen.width), height}, nullptr, nullptr,
+                       height < em(6) ? ImPlotAxisFlags_NoTickLabels : 0))
+            continue;
+        for (const Series& series : plot.series) plotSeries(series);
+        if (pane.hasProbe && scene.probe) drawProbeLine(ui, scene, *scene.probe);
+        if (!plot.label.empty()) drawTag({ImPlot::GetPlotPos().x + 2, ImPlot::GetPlotPos().y + 2}, plot.label);
+        ImPlot::EndPlot();
+    }
+    if (aligned) ImPlot::EndAlignedPlots();
+}
+
+}  // namespace warploupe::ui

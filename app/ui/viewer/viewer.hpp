@@ -1,0 +1,53 @@
+#pragma once
+
+#include <imgui.h>
+
+#include "ui/ui.hpp"
+
+namespace warploupe::ui {
+
+// The scene's panes, in what is left of the current window.
+void drawViewer(Ui& ui);
+
+// A pixel's value and writer, for the inspector and the tooltip.
+void drawPixelFacts(Ui& ui, const Tile& tile, int x, int y);
+
+// From a pane's own units to the screen.
+struct Projection {
+    Box screen;  // The part of the window that shows the pane.
+    Point origin;
+    double zoom = 1;
+
+    ImVec2 toScreen(Point point) const {
+        return {static_cast<float>(origin.x + point.x * zoom), static_cast<float>(origin.y + point.y * zoom)};
+    }
+    // The corner of one of a tile's pixels.
+    ImVec2 toScreen(const Tile& tile, double x, double y) const {
+        return toScreen({tile.origin.x + x * tile.pixelSize, tile.origin.y + y * tile.pixelSize});
+    }
+    Point fromScreen(ImVec2 point) const { return {(point.x - origin.x) / zoom, (point.y - origin.y) / zoom}; }
+};
+
+// A pane's tiles, with zooming, panning and picking.
+void drawImagePane(Ui& ui, const Pane& pane, const Box& screen, const std::string& slot);
+void drawPlotPane(Ui& ui, const Pane& pane, const Box& screen);
+
+// What is drawn over a tile: its label, its apron's edge, its padding and, when pixels are large, their numbers.
+void drawTileOverlay(Ui& ui, const Tile& tile, const Projection& projection, const Box& clip);
+void drawPaneOverlay(const Pane& pane, const Projection& projection);
+void drawProbe(const Scene& scene, const Projection& projection);
+// A line that shows on any picture.
+void drawMarker(ImVec2 from, ImVec2 to, ImU32 colour);
+
+// The key to a pane's colours, in a strip one line high.
+void drawLegend(Ui& ui, const Pane& pane, const Box& strip);
+
+// The map that is drawn over this tile, if any.
+inline MapKind mapOn(const Tile& tile, const View& view) { return tile.step ? view.map : MapKind::None; }
+
+inline ImVec2 topLeft(const Box& box) { return {static_cast<float>(box.x), static_cast<float>(box.y)}; }
+inline ImVec2 bottomRight(const Box& box) {
+    return {static_cast<float>(box.x + box.width), static_cast<float>(box.y + box.height)};
+}
+
+}  // namespace warploupe::ui

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "labs/scene.hpp"
+#include "ui/view.hpp"
+
+namespace warploupe::ui {
+
+struct Notice {
+    enum class Kind { Hint, Done, Failure };
+    Kind kind;
+    std::string text;
+};
+
+// Work that has taken long enough to be worth showing.
+struct Activity {
+    std::string text;
+    double share = 0;  // 0 if unknown.
+    std::optional<double> secondsLeft;
+};
+
+// All that the window shows. Panels read it, and ask for changes with commands.
+struct Workspace {
+    DeviceInfo device;
+    Settings settings;
+    View view;
+    ScenePtr scene;  // May lag behind the settings. Null until the first is ready.
+    std::optional<Selection> selection;
+
+    bool playing = false;
+    double playRate = 0;  // Measured steps a second.
+    std::optional<Activity> activity;
+    std::optional<Notice> notice;
+    std::string folder;  // Where the file browser starts.
+
+    BufferPtr histogramSubject;
+    Histogram histogram;
+
+    // The tile of the selected pixel, if the scene has that pixel.
+    const Tile* selectedTile() const {
+        const Tile* tile = scene && selection ? scene->tile(selection->tile) : nullptr;
+        return tile != nullptr && tile->image.buffer->layout.bounds().contains(selection->x, selection->y) ? tile
+                                                                                                           : nullptr;
+    }
+    // What the histogram, the source and Save Buffer are about.
+    const Tile* subject() const {
+        return selectedTile() != nullptr ? selectedTile() : scene ? scene->result() : nullptr;
+    }
+};
+
+}  // namespace warploupe::ui
