@@ -62,16 +62,16 @@ struct Combine {
 
 struct CountPixel {
     SampleView image;
-    float low, binsPerUnit;
+    double low, binsPerUnit;  // The width of a range of floats, or its reciprocal, may not fit in a float.
     std::uint32_t* counts;
 
     __host__ __device__ void operator()(int pixel) const {
         const int start = startOf(image, pixel);
         for (int c = 0; c < image.channels; ++c) {
-            const float position = (sampleAt(image, start + c) - low) * binsPerUnit;
+            const double position = (sampleAt(image, start + c) - low) * binsPerUnit;
             if (!std::isfinite(position)) continue;
             const int bin =
-                c * histogramBins + static_cast<int>(thrust::min(thrust::max(position, 0.0f), histogramBins - 1.0f));
+                c * histogramBins + static_cast<int>(thrust::min(thrust::max(position, 0.0), histogramBins - 1.0));
 #ifdef __CUDA_ARCH__
             atomicAdd(&counts[bin], 1);
 #else
@@ -155,7 +155,7 @@ Summary summarise(const SampleView& image, const SampleView& subtracted) {
 std::vector<std::uint32_t> histogram(const SampleView& image, float low, float high) {
     std::vector<std::uint32_t> counts(static_cast<std::size_t>(image.channels) * histogramBins);
     const auto count = [&](std::uint32_t* into) {
-        forEachPixel(image, CountPixel{image, low, histogramBins / (high - low), into});
+        forEachPixel(image, CountPixel{image, low, histogramBins / (double{high} - low), into});
     };
     if (!image.onCard) {
         count(counts.data());

@@ -24,7 +24,8 @@ CoefficientEdits editsFrom(const WaveletArguments& arguments, const Pyramid& pyr
     for (const std::string& text : arguments.scale) {
         const auto [name, factor] = splitAt('=', text, "--scale", "BAND=FACTOR");
         const std::vector<double> numbers = parseNumbers(factor, "--scale");
-        if (numbers.size() != 1) throw Error("--scale takes BAND=FACTOR, and not '{}'.", text);
+        if (numbers.size() != 1 || std::abs(numbers[0]) > 1e38)
+            throw Error("--scale takes BAND=FACTOR, and not '{}'.", text);
         edits.scales[bandNamed(pyramid, name)] = static_cast<float>(numbers[0]);
     }
     const auto choose = [&](Thresholding kind) {

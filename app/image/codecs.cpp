@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstring>
 #include <memory>
 #include <mutex>
 
@@ -45,13 +46,26 @@ void apply(Picture& picture, const char* operation, Arguments... arguments) {
     picture.reset(result);
 }
 
+// ImageMagick decodes a BMP or a TGA as it opens it, so the size must be checked first.
+void requireWithinLimits(std::string_view bytes, bool bmp) {
+    if (bytes.size() < 26) return;
+    const auto field = [&]<typename T>(T value, std::size_t at) {
+        std::memcpy(&value, bytes.data() + at, sizeof(T));
+        return std::abs(std::int64_t{value});  // A BMP whose rows run downwards has a negative height.
+    };
+    if (bmp && field(std::int32_t{}, 14) != 12) {
+        shapeFromAxes({field(std::int32_t{}, 22), field(std::int32_t{}, 18)});
+    } else {  // A TGA, or a BMP with OS/2's short header.
+        shapeFromAxes({field(std::uint16_t{}, bmp ? 20 : 14), field(std::uint16_t{}, bmp ? 18 : 12)});
+    }
+}
+
 // Reads only the header. libvips would also run PDF, SVG and PostScript, so the decoders are named here.
 Picture open(const InputFile& file, const std::string& extension) {
     using Format = std::pair<const char*, const char*>;
-    static constexpr std::array<Format, 7> formats{{{"pngload_source", "PNG"},
+    static constexpr std::array<Format, 6> formats{{{"pngload_source", "PNG"},
                                                     {"jpegload_source", "JPEG"},
                                                     {"tiffload_source", "TIFF"},
-                                                    {"ppmload_source", "PGM/PPM"},
                                                     {"webpload_source", "WebP"},
                                                     {"gifload_source", "GIF"},
                                                     {"radload_source", "Radiance"}}};
@@ -71,6 +85,7 @@ Picture open(const InputFile& file, const std::string& extension) {
     if (!bmp && extension != ".tga") {
         throw Error("it is not a PNG, JPEG, BMP, TGA, TIFF, PGM/PPM, WebP, GIF, Radiance or .npy file.");
     }
+    requireWithinLimits(bytes, bmp);
     // ImageMagick takes the decoder from a prefix, and finds options in file names: hence the alias.
     vips_error_clear();
     const std::string name = (bmp ? "bmp:" : "tga:") + file.plainAlias();
@@ -79,12 +94,7 @@ Picture open(const InputFile& file, const std::string& extension) {
 }
 
 float sampleMaximum(VipsImage* picture) {
-    double stated = 0;
     if (vips_band_format_isuint(picture->BandFmt) == FALSE) return 1;
-    if (vips_image_get_typeof(picture, "ppm-max-value") != 0 &&
-        vips_image_get_double(picture, "ppm-max-value", &stated) == 0 && stated > 0) {
-        return static_cast<float>(stated);
-    }
     return static_cast<float>(vips_image_get_format_max(picture->BandFmt));
 }
 
@@ -146,11 +156,11 @@ std::string encodeImage(const Image& image, const std::string& extension) {
     picture->Type = shape.channels < 3 ? VIPS_INTERPRETATION_B_W : VIPS_INTERPRETATION_sRGB;
     if (exact && shape.channels >= 3) picture->Type = VIPS_INTERPRETATION_scRGB;
 
-    const std::unique_ptr<VipsTarget, Unref> target(vips_target_new_to_memory());
-    check(vips_image_write_to_target(picture.get(), extension.c_str(), target.get(), nullptr),
-          "the format cannot hold this image");
+    void* encoded = nullptr;
     std::size_t size = 0;
-    const std::unique_ptr<void, void (*)(void*)> bytes(vips_target_steal(target.get(), &size), g_free);
+    check(vips_image_write_to_buffer(picture.get(), extension.c_str(), &encoded, &size, nullptr),
+          "the format cannot hold this image");
+    const std::unique_ptr<void, void (*)(void*)> bytes(encoded, g_free);
     return {static_cast<const char*>(bytes.get()), size};
 }
 

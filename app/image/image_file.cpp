@@ -6,6 +6,7 @@
 #include "base/platform.hpp"
 #include "base/text.hpp"
 #include "image/codecs.hpp"
+#include "image/netpbm.hpp"
 #include "image/npy.hpp"
 
 namespace warploupe {
@@ -13,6 +14,7 @@ namespace warploupe {
 Image loadImage(const std::string& path) {
     try {
         const InputFile file(path);
+        if (isNetpbm(file.bytes())) return imageFromNetpbm(file.bytes());
         return isNpy(file.bytes()) ? imageFromNpy(file.bytes()) : decodeImage(file, extensionOf(path));
     } catch (const Error& cause) {
         throw Error("Cannot open '{}': {}", path, cause.what());

@@ -81,8 +81,9 @@ double blendFloats(std::span<const double> values, std::span<const double> weigh
                    int resultBits) {
     double sum = -0.0;
     const int exponent = std::isfinite(largest) ? exponentOf(largest) : 0;
-    for (std::size_t i = 0; i < values.size(); ++i)
-        sum += weights[i] * quantise(values[i], exponent, keptBits, towardZero);
+    for (std::size_t i = 0; i < values.size(); ++i) {  // A NaN or an infinity wins whatever its weight.
+        sum += std::isfinite(values[i]) ? weights[i] * quantise(values[i], exponent, keptBits, towardZero) : values[i];
+    }
     return std::isfinite(sum) ? quantise(sum, exponentOf(sum), resultBits, toNearest) : sum;
 }
 
@@ -144,7 +145,7 @@ static std::array<Word, 4> blend(std::span<const StoredTexel> texels, std::span<
         double largest = 0;
         for (std::size_t i = 0; i < values.size(); ++i) {
             values[i] = texels[i][c];
-            largest = std::max(largest, std::abs(values[i]));
+            if (weights[i] != 0) largest = std::max(largest, std::abs(values[i]));
         }
         if (isSrgb(format, sampler, c)) {  // The exponent goes by groups of eight codes.
             for (double& value : values) value = fromSrgb(static_cast<int>(value));

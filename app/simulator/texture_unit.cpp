@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <limits>
 
 #include "simulator/texel_formats.hpp"
 #include "simulator/vectorise.hpp"
@@ -10,10 +11,16 @@
 namespace warploupe::sim {
 namespace {
 
-// A coordinate in texels. The hardware keeps 21 bits of a normalised coordinate's fraction.
+// A coordinate in texels. The hardware keeps 21 bits of a normalised coordinate's fraction, or 22
+// on a side longer than 8,192.
 inline double inTexels(float coordinate, int size, bool normalized) {
-    constexpr double steps = 1 << 21;
+    const double steps = size > 8192 ? 1 << 22 : 1 << 21;
     return normalized ? std::floor(coordinate * steps) * (size / steps) : coordinate;
+}
+
+// Coordinates, and the texels that a linear filter reads, count as zero if they are subnormal.
+inline float flushed(float value) {
+    return std::abs(value) < std::numeric_limits<float>::min() ? std::copysign(0.0f, value) : value;
 }
 
 struct AxisTaps {
@@ -23,8 +30,9 @@ struct AxisTaps {
 
 AxisTaps locate(const Texture& texture, int axis, float coordinate) {
     const int size = texture.size[axis];
-    double x = std::isnan(coordinate) ? 0 : inTexels(coordinate, size, texture.sampler.normalizedCoordinates);
-    x = std::clamp(x, -0x1p50, 0x1p50);
+    // Past 2^24 every float is even, so a whole number of periods.
+    coordinate = std::isnan(coordinate) ? 0 : std::clamp(flushed(coordinate), -0x1p24f, 0x1p24f);
+    double x = inTexels(coordinate, size, texture.sampler.normalizedCoordinates);
     if (texture.sampler.filter == FilterMode::Point) return {static_cast<std::int64_t>(std::floor(x))};
     if (texture.sampler.effectiveAddress(axis) == AddressMode::Clamp) x = std::clamp(x, 0.5, size - 0.5);
     const auto fixed = static_cast<std::int64_t>(std::floor((x - 0.5) * 256 + 0.5));
@@ -36,7 +44,8 @@ AxisTaps locate(const Texture& texture, int axis, float coordinate) {
 template <typename Stored, int Channels>
 Mask sampleInside(const Texture& texture, const Lanes& u, const Lanes& v, std::array<Lanes, 4>& result) {
     const bool normalized = texture.sampler.normalizedCoordinates;
-    const double tolerance = texture.sampler.filter == FilterMode::Linear ? 1.0 / 512 : 1;
+    const bool linear = texture.sampler.filter == FilterMode::Linear;
+    const double tolerance = linear ? 1.0 / 512 : 1;
     const auto texelOn = [&](const Lanes& coordinates, int size) {  // All ones for the lanes to leave.
         Lanes texels;
         for (int lane = 0; lane < warpSize; ++lane) {
@@ -62,7 +71,7 @@ Mask sampleInside(const Texture& texture, const Lanes& u, const Lanes& v, std::a
     for (int lane = 0; lane < warpSize; ++lane) {
         for (int c = 0; c < 4; ++c) {
             const float value = c < Channels ? texels[lane][c % Channels] : 0;
-            writeLane(&result[c], lane, std::is_integral_v<Stored> ? value / 255 : value);
+            writeLane(&result[c], lane, std::is_integral_v<Stored> ? value / 255 : linear ? flushed(value) : value);
         }
     }
     return maskOf(inside);
@@ -75,13 +84,17 @@ Footprint Texture::footprint(const Coordinates& at) const {
     const AxisTaps x = locate(*this, 0, at[0]);
     const AxisTaps y = locate(*this, 1, dimensions > 1 ? at[1] : 0);
     const AxisTaps z = dimensions > 2 ? locate(*this, 2, at[2]) : AxisTaps{};
-    const int both = (x.fraction * y.fraction + 128) >> 8;
-    const std::array weights{256 - x.fraction - y.fraction + both, x.fraction - both, y.fraction - both, both};
     Footprint result;
     for (int corner = 0; corner < (z.fraction != 0 ? 8 : 4); ++corner) {
-        if (weights[corner % 4] == 0) continue;
+        if ((corner % 2 != 0 && x.fraction == 0) || (corner / 2 % 2 != 0 && y.fraction == 0)) continue;
         Footprint::Tap& tap = result.taps[result.count++];
-        tap.weight = weights[corner % 4] * (corner < 4 ? 256 - z.fraction : z.fraction) / 65536.0;
+        // 256ths are shared out along z, then x, then y, and rounded each time.
+        const int right = corner % 2;
+        const int slice = corner < 4 ? 256 - z.fraction : z.fraction;
+        const int rightShare = (slice * x.fraction + 128) >> 8;
+        const int column = right != 0 ? rightShare : slice - rightShare;
+        const int lowerShare = (column * y.fraction + 127 + right) >> 8;
+        tap.weight = (corner / 2 % 2 != 0 ? lowerShare : column - lowerShare) / 256.0;
         tap.position = {x.first + corner % 2, y.first + corner / 2 % 2, z.first + corner / 4};
         for (int axis = 0; axis < 3; ++axis) {
             tap.texel[axis] = static_cast<int>(
@@ -103,6 +116,9 @@ std::array<Word, 4> Texture::sample(const Coordinates& at) const {
     std::array<double, 8> weights;
     for (int i = 0; i < taps.count; ++i) {
         values[i] = stored(taps.taps[i]);
+        if (format.scalar == Scalar::F32) {
+            for (double& value : values[i]) value = flushed(static_cast<float>(value));
+        }
         weights[i] = taps.taps[i].weight;
     }
     return blendTexels(std::span(values).first(taps.count), weights, format, sampler);

@@ -23,7 +23,7 @@ struct Footprint {
         double weight = 1;
     };
     std::array<Tap, 8> taps;
-    int count = 0;  // Taps of weight zero are left out.
+    int count = 0;  // A tap whose weight only rounds to zero is still read.
 
     const Tap* begin() const { return taps.data(); }
     const Tap* end() const { return taps.data() + count; }

@@ -31,8 +31,12 @@ float sizeOfSmallestKept(const Device& device, const Pyramid& pyramid, const Coe
 double noiseVariance(const Device& device, const Pyramid& pyramid) {
     if (pyramid.transform.levels == 0) return 0;
     const DeviceImage& finest = pyramid.bands.at({'d', 1});
-    const auto middle = static_cast<std::int64_t>(finest.shape.samples() / 2);
-    return std::pow(algorithms::magnitudeAtRank({samplesOf(device, finest)}, {1}, middle) / 0.6745, 2);
+    const auto count = static_cast<std::int64_t>(finest.shape.samples());
+    const auto at = [&](std::int64_t rank) -> double {
+        return algorithms::magnitudeAtRank({samplesOf(device, finest)}, {1}, rank);
+    };
+    const double median = count % 2 != 0 ? at(count / 2) : (at(count / 2 - 1) + at(count / 2)) / 2;
+    return std::pow(median / 0.6745, 2);
 }
 
 float bayesThreshold(const Summary& band, double noise) {

@@ -1,0 +1,106 @@
+"""Reading and writing every format, against Pillow and files made by hand."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from formats import FILES, encode, floats, samples
+from PIL import Image, ImageOps
+
+
+@pytest.fixture
+def convert(warploupe):
+    return lambda source, target: warploupe("smooth", source, "--iterations", 0, "-o", target)
+
+
+@pytest.fixture
+def load(convert):
+    def run(name):
+        convert(name, "loaded.npy")
+        return np.load("loaded.npy")
+
+    return run
+
+
+def assert_close(got, want, tolerance=1e-6):
+    assert got.shape == want.shape
+    assert np.abs(got - want).max() <= tolerance
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_input(load, name):
+    content, want = FILES[name]
+    Path(name).write_bytes(content)
+    assert_close(load(name), want, 3 / 255 if name.endswith(".jpg") or name == "lossy.webp" else 1e-6)
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_exif_orientation(load, orientation):
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    Image.fromarray(samples(3)).save("photo.jpg", exif=exif)
+    assert_close(load("photo.jpg"), np.asarray(ImageOps.exif_transpose(Image.open("photo.jpg"))) / 255, 3 / 255)
+
+
+@pytest.mark.parametrize("kind", ["GIF", "TIFF"])
+def test_the_first_frame_is_taken(load, kind):
+    first, second = (Image.new("RGB", (5, 4), colour) for colour in ["red", "blue"])
+    Path("frames").write_bytes(encode(first, kind, save_all=True, append_images=[second]))
+    assert_close(load("frames")[..., :3], np.asarray(first) / 255)
+
+
+@pytest.mark.parametrize("channels", [1, 2, 3, 4])
+@pytest.mark.parametrize("name", ["out.npy", "out.tif", "out.TIFF"])
+def test_float_output_is_exact(convert, load, name, channels):
+    values = floats(channels)
+    values[0, 0], values[0, 1] = np.nan, np.inf
+    np.save("in.npy", values)
+    convert("in.npy", name)
+    assert np.array_equal(load(name), values, equal_nan=True)
+    if channels == 1 and name != "out.npy":
+        assert np.array_equal(np.asarray(Image.open(name)), values, equal_nan=True)
+
+
+@pytest.mark.parametrize(
+    ("name", "channels"), [*(("out.png", channels) for channels in (1, 2, 3, 4)), ("out.pgm", 1), ("out.ppm", 3)]
+)
+def test_8_bit_output_is_rounded_and_clipped(convert, load, name, channels):
+    values = floats(channels) + np.float32(1e-4)
+    np.save("in.npy", values)
+    convert("in.npy", name)
+    want = np.rint(values.clip(0, 1) * 255)
+    assert np.array_equal(np.asarray(Image.open(name)), want)
+    assert_close(load(name), want / 255)
+
+
+@pytest.mark.parametrize("channels", [1, 3])
+@pytest.mark.parametrize("name", ["out.jpg", "out.jpeg", "out.webp"])
+def test_lossy_output_is_close(convert, name, channels):
+    y, x = np.mgrid[0:1:48j, 0:1:64j]
+    values = np.dstack([x, y, 1 - x][:channels]).squeeze()
+    np.save("in.npy", values)
+    convert("in.npy", name)
+    assert_close(np.asarray(Image.open(name).convert("L" if channels == 1 else "RGB")) / 255, values, 0.08)
+
+
+@pytest.mark.parametrize("source", ["colour.png", "colour.bmp"])
+@pytest.mark.parametrize("stem", ["かえる próba", "scan [2]", "100%d", "png:a'b\"*", "@list"])
+def test_odd_names(convert, source, stem):
+    content, want = FILES[source]
+    Path(stem).write_bytes(content)
+    convert(stem, stem + ".png")
+    assert_close(np.asarray(Image.open(stem + ".png")) / 255, want)
+
+
+def test_content_outranks_the_extension(load):
+    content, want = FILES["colour.png"]
+    Path("really-a-png.jpg").write_bytes(content)
+    assert_close(load("really-a-png.jpg"), want)
+
+
+def test_the_output_may_be_the_input(convert):
+    content, want = FILES["colour.png"]
+    Path("same.png").write_bytes(content)
+    convert("same.png", "same.png")
+    assert_close(np.asarray(Image.open("same.png")) / 255, want)
+    assert [path.name for path in Path().iterdir()] == ["same.png"]
