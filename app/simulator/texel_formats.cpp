@@ -76,13 +76,22 @@ double borderValue(float colour, const PixelFormat& format, const Sampler& sampl
     return std::nearbyint(colour * static_cast<float>(maximumOf(format.scalar)));
 }
 
-// Floats are cut to a few more bits than they have, counted from the largest, and the sum is rounded.
-double blendFloats(std::span<const double> values, std::span<const double> weights, double largest, int keptBits,
+// Floats are cut to a few more bits than they have, counted from the largest in their slice, and the sum is rounded.
+double blendFloats(std::span<const double> values, std::span<const double> weights, bool srgb, int keptBits,
                    int resultBits) {
     double sum = -0.0;
-    const int exponent = std::isfinite(largest) ? exponentOf(largest) : 0;
-    for (std::size_t i = 0; i < values.size(); ++i) {  // A NaN or an infinity wins whatever its weight.
-        sum += std::isfinite(values[i]) ? weights[i] * quantise(values[i], exponent, keptBits, towardZero) : values[i];
+    for (std::size_t first = 0; first < values.size(); first += 4) {
+        const std::size_t end = std::min(first + 4, values.size());
+        double largest = 0;
+        for (std::size_t i = first; i < end; ++i)
+            largest = std::max(largest, weights[i] != 0 ? std::abs(values[i]) : 0);
+        if (srgb) largest = fromSrgb(static_cast<int>(largest) | 7);  // The exponent goes by groups of eight codes.
+        const int exponent = std::isfinite(largest) ? exponentOf(largest) : 0;
+        for (std::size_t i = first; i < end; ++i) {
+            const double value = srgb ? fromSrgb(static_cast<int>(values[i])) : values[i];
+            // A NaN or an infinity wins whatever its weight.
+            sum += std::isfinite(value) ? weights[i] * quantise(value, exponent, keptBits, towardZero) : value;
+        }
     }
     return std::isfinite(sum) ? quantise(sum, exponentOf(sum), resultBits, toNearest) : sum;
 }
@@ -142,17 +151,12 @@ static std::array<Word, 4> blend(std::span<const StoredTexel> texels, std::span<
     std::array<double, 8> storage{};
     const std::span values = std::span(storage).first(texels.size());
     for (int c = 0; c < format.channels; ++c) {
-        double largest = 0;
-        for (std::size_t i = 0; i < values.size(); ++i) {
-            values[i] = texels[i][c];
-            if (weights[i] != 0) largest = std::max(largest, std::abs(values[i]));
-        }
-        if (isSrgb(format, sampler, c)) {  // The exponent goes by groups of eight codes.
-            for (double& value : values) value = fromSrgb(static_cast<int>(value));
-            bits[c] = bitsOf(blendFloats(values, weights, fromSrgb(static_cast<int>(largest) | 7), 8, 11));
+        for (std::size_t i = 0; i < values.size(); ++i) values[i] = texels[i][c];
+        if (isSrgb(format, sampler, c)) {
+            bits[c] = bitsOf(blendFloats(values, weights, true, 8, 11));
         } else if (isFloat(format.scalar)) {
             const int significant = format.scalar == Scalar::F16 ? 11 : 24;
-            bits[c] = bitsOf(blendFloats(values, weights, largest, significant + 4, significant));
+            bits[c] = bitsOf(blendFloats(values, weights, false, significant + 4, significant));
         } else {
             bits[c] = bitsOf(blendIntegers(values, weights, format.scalar));
         }

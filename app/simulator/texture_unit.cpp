@@ -11,10 +11,10 @@
 namespace warploupe::sim {
 namespace {
 
-// A coordinate in texels. The hardware keeps 21 bits of a normalised coordinate's fraction, or 22
-// on a side longer than 8,192.
-inline double inTexels(float coordinate, int size, bool normalized) {
-    const double steps = size > 8192 ? 1 << 22 : 1 << 21;
+// The hardware keeps 21 bits of a normalised coordinate's fraction, or 22 on every axis if any side is over 8,192.
+double coordinateSteps(const Texture& texture) { return std::ranges::max(texture.size) > 8192 ? 0x1p22 : 0x1p21; }
+
+inline double inTexels(float coordinate, int size, bool normalized, double steps) {
     return normalized ? std::floor(coordinate * steps) * (size / steps) : coordinate;
 }
 
@@ -32,7 +32,7 @@ AxisTaps locate(const Texture& texture, int axis, float coordinate) {
     const int size = texture.size[axis];
     // Past 2^24 every float is even, so a whole number of periods.
     coordinate = std::isnan(coordinate) ? 0 : std::clamp(flushed(coordinate), -0x1p24f, 0x1p24f);
-    double x = inTexels(coordinate, size, texture.sampler.normalizedCoordinates);
+    double x = inTexels(coordinate, size, texture.sampler.normalizedCoordinates, coordinateSteps(texture));
     if (texture.sampler.filter == FilterMode::Point) return {static_cast<std::int64_t>(std::floor(x))};
     if (texture.sampler.effectiveAddress(axis) == AddressMode::Clamp) x = std::clamp(x, 0.5, size - 0.5);
     const auto fixed = static_cast<std::int64_t>(std::floor((x - 0.5) * 256 + 0.5));
@@ -44,12 +44,13 @@ AxisTaps locate(const Texture& texture, int axis, float coordinate) {
 template <typename Stored, int Channels>
 Mask sampleInside(const Texture& texture, const Lanes& u, const Lanes& v, std::array<Lanes, 4>& result) {
     const bool normalized = texture.sampler.normalizedCoordinates;
+    const double steps = coordinateSteps(texture);
     const bool linear = texture.sampler.filter == FilterMode::Linear;
     const double tolerance = linear ? 1.0 / 512 : 1;
     const auto texelOn = [&](const Lanes& coordinates, int size) {  // All ones for the lanes to leave.
         Lanes texels;
         for (int lane = 0; lane < warpSize; ++lane) {
-            const double x = inTexels(readLane<float>(&coordinates, lane), size, normalized);
+            const double x = inTexels(readLane<float>(&coordinates, lane), size, normalized, steps);
             const double texel = std::floor(x);
             const bool single = (x >= 0) & (x < size) & (std::abs(x - texel - 0.5) < tolerance);
             writeLane(&texels, lane, static_cast<int>(single ? texel : -1));
@@ -112,16 +113,19 @@ StoredTexel Texture::stored(const Footprint::Tap& tap) const {
 std::array<Word, 4> Texture::sample(const Coordinates& at) const {
     const Footprint taps = footprint(at);
     if (sampler.filter == FilterMode::Point) return convertTexel(stored(taps.taps[0]), format, sampler);
+    const bool twoSlices = taps.taps[0].position[2] != taps.taps[taps.count - 1].position[2];
     std::array<StoredTexel, 8> values;
-    std::array<double, 8> weights;
+    std::array<double, 8> weights{};
+    if (twoSlices) values.fill({});
     for (int i = 0; i < taps.count; ++i) {
-        values[i] = stored(taps.taps[i]);
+        const int place = twoSlices && i >= taps.count / 2 ? i - taps.count / 2 + 4 : i;
+        values[place] = stored(taps.taps[i]);
         if (format.scalar == Scalar::F32) {
-            for (double& value : values[i]) value = flushed(static_cast<float>(value));
+            for (double& value : values[place]) value = flushed(static_cast<float>(value));
         }
-        weights[i] = taps.taps[i].weight;
+        weights[place] = taps.taps[i].weight;
     }
-    return blendTexels(std::span(values).first(taps.count), weights, format, sampler);
+    return blendTexels(std::span(values).first(twoSlices ? 8 : taps.count), weights, format, sampler);
 }
 
 std::array<Word, 4> Texture::fetch(int index) const {

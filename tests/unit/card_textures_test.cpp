@@ -140,7 +140,7 @@ TEST_CASE("Long sides give the same fetches on both devices", "[gpu][textures]")
                 checkFetches(texture, seededCoordinates(texture, random));
             }
         };
-        if (side == 8193) forEachSampler(side, 301, check);  // Does one long side change the other's precision?
+        if (side == 8193) forEachSampler(side, 301, check);  // One long side changes the other's precision too.
         forEachSampler(side, 3, check);
         forEachSampler(3, side, check);
     }

@@ -61,7 +61,7 @@ int checkRecordings(const NpzReader& file, int dimensions, const char* type, Sca
         std::ranges::transform(fetched, got.samples.begin(),
                                [](Texel texel) { return std::bit_cast<float>(texel[0]); });
         INFO(key);
-        CHECK(worstDifference(got, want) <= (dimensions == 3 && linear ? 0 : 0));
+        CHECK(worstDifference(got, want) == 0);
         CHECK((texture.fetchOn(theSimulator(), at) == fetched));
     }
     return found;
