@@ -1,7 +1,3 @@
-# The standard headers take longer to compile than most of our files do.
-set(common_headers <algorithm> <array> <cmath> <functional> <map> <memory> <mutex> <optional> <span> <stop_token>
-    <string> <vector> <fmt/format.h>)
-
 # A library of every .cpp in the given folders.
 function(add_layer name)
     list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
@@ -9,7 +5,8 @@ function(add_layer name)
     add_library(${name} STATIC ${sources})
     target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/app ${PROJECT_SOURCE_DIR}/kernels)
     target_link_libraries(${name} PUBLIC fmt::fmt)
-    target_precompile_headers(${name} PRIVATE ${common_headers})
+    # Most of our files compile faster than the headers that they include, so they go in batches.
+    set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)
 endfunction()
 
 add_layer(simulator base ptx simulator)

@@ -67,7 +67,7 @@ vec3 withMap(vec3 picture) {
     int number = writerAt(texel);
     if (number < 0) return striped(vec3(1, 0, 0.8), vec3(0));
     ivec2 id = split(number);
-    vec3 mapped = mapColour(id) * (0.62 + 0.5 * dot(picture, vec3(0.3, 0.55, 0.15)));
+    vec3 mapped = mapColour(id) * (0.4 + 0.75 * dot(picture, vec3(0.3, 0.55, 0.15)));
     // A border lies where the writer a screen pixel away belongs to another block or warp.
     float edge = 0;
     for (int axis = 0; axis < 2; ++axis) {

@@ -24,6 +24,11 @@ Summary summarise(const Device& device, const DeviceImage& image) {
 
 float largestMagnitude(const Summary& summary) { return std::max(-summary.minimum, summary.maximum); }
 
+float contrastOf(const Summary& summary) {
+    const double typical = std::sqrt(summary.sumOfSquares / static_cast<double>(summary.finite));
+    return std::fmin(largestMagnitude(summary), static_cast<float>(4 * typical));
+}
+
 double Distance::psnr() const { return -20 * std::log10(rootMeanSquare); }
 
 Distance distanceBetween(const Device& device, const DeviceImage& a, const DeviceImage& b) {

@@ -12,6 +12,9 @@ SampleView samplesOf(const Device& device, const DeviceImage& image);
 Summary summarise(const Device& device, const DeviceImage& image);
 float largestMagnitude(const Summary& summary);
 
+// A scale for signed values of which most are tiny. It clips the largest few, so that the rest show.
+float contrastOf(const Summary& summary);
+
 // How far apart two images of one shape are.
 struct Distance {
     double maximum = 0;  // NaN if the difference has a NaN or an infinity anywhere.

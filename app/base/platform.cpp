@@ -92,6 +92,8 @@ std::string cLibraryVersion() { return gnu_get_libc_version(); }
 
 bool runsUnderWsl() { return std::getenv("WSL_DISTRO_NAME") != nullptr; }
 
+bool runsUnderWayland() { return std::getenv("WAYLAND_DISPLAY") != nullptr; }
+
 bool displayIsRemote() {
     const char* display = std::getenv("DISPLAY");
     return display != nullptr && display[0] != ':' && display[0] != '\0';

@@ -51,6 +51,7 @@ std::size_t physicalMemoryBytes();
 std::string cLibraryVersion();
 
 bool runsUnderWsl();
+bool runsUnderWayland();
 bool displayIsRemote();
 
 // A function of a shared library that the program is not linked to, or null if either is missing.

@@ -6,7 +6,7 @@ namespace warploupe {
 
 Tile differenceTile(Device& device, const DeviceImage& a, const DeviceImage& b, std::string id) {
     Tile tile{.id = std::move(id), .image = differenceOf(device, a, b), .isSigned = true};
-    const float extent = largestMagnitude(summarise(device, tile.image));
+    const float extent = contrastOf(summarise(device, tile.image));
     tile.range = extent > 0 ? Range{-extent, extent} : Range{-1, 1};
     return tile;
 }

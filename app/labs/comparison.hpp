@@ -4,7 +4,7 @@
 
 namespace warploupe {
 
-// a - b as a signed tile whose scale just holds it.
+// a - b as a signed tile with a scale that suits it.
 Tile differenceTile(Device& device, const DeviceImage& a, const DeviceImage& b, std::string id);
 
 // Replaces the scene's panes with its result against `reference`, in the way that its settings ask.

@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "base/platform.hpp"
 
 namespace warploupe {
 namespace {
@@ -40,6 +41,8 @@ Window& ownerOf(GLFWwindow* window) { return *static_cast<Window*>(glfwGetWindow
 
 struct Window::Library {
     Library() {
+        // Otherwise GLFW tries Wayland first, whose library complains on standard error.
+        if (!runsUnderWayland()) glfwInitHint(GLFW_PLATFORM, GLFW_PLATFORM_X11);
         if (glfwInit() == GLFW_TRUE) return;
         throw Error("Cannot open a window ({}). Run on a desktop, or over ssh -X. The subcommands need no display.",
                     lastGlfwError());

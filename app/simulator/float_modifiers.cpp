@@ -6,7 +6,7 @@
 namespace warploupe::sim {
 namespace {
 
-enum Flag : std::uint8_t { RoundingBits = 3, FlushSources = 4, FlushResult = 8, Saturate = 16 };
+enum ModifierFlag : std::uint8_t { RoundingBits = 3, FlushSources = 4, FlushResult = 8, Saturate = 16 };
 constexpr int resultTypeShift = 8;
 constexpr int sourceTypeShift = 16;
 

@@ -5,13 +5,13 @@
 namespace warploupe::sim {
 namespace {
 
-enum Flag : std::uint8_t { CarryIn = 1, CarryOut = 2, Subtract = 4, Multiply = 8, HighHalf = 16, Signed = 32 };
+enum CarryFlag : std::uint8_t { CarryIn = 1, CarryOut = 2, Subtract = 4, Multiply = 8, HighHalf = 16, Signed = 32 };
 
 template <typename T>
 void withCarry(Context& context, const Op& op) {
     using Wide = unsigned __int128;
     constexpr int bits = 8 * sizeof(T);
-    const auto has = [&](Flag flag) { return (op.mode & flag) != 0; };
+    const auto has = [&](CarryFlag flag) { return (op.mode & flag) != 0; };
     Lanes& carry = *context[special(Carry)];
     forEachLane(context.lanes, [&](int lane) {
         const auto source = [&](int index) { return readLane<T>(context[op.operands[index]], lane); };

@@ -49,7 +49,7 @@ Handler comparison(Decoder& in, Type type) {
     return ptx::isFloat(type) ? forFloats(type, plain) : forIntegers(type, plain);
 }
 
-enum Flag : std::uint8_t { CombinerBits = 3, NegateOther = 4, SplitPair = 8 };
+enum CompareFlag : std::uint8_t { CombinerBits = 3, NegateOther = 4, SplitPair = 8 };
 constexpr int otherOperand = 4, secondResultOperand = 5, truthOperand = 6;
 
 // The full form: the outcome joins another predicate, its opposite may go to a second result, and `set` has a value

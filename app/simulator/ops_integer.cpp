@@ -82,7 +82,7 @@ void decodeDotProduct(Decoder& in, Type typeOfA) {
     in.op.operands[6] = in.constant((ptx::isSigned(typeOfA) ? 1 : 0) | (ptx::isSigned(typeOfB) ? 2 : 0));
 }
 
-Handler binary(Decoder& in, Type type) {
+Handler integerPair(Decoder& in, Type type) {
     if (type == Type::S32 && in.is("add") && in.take("sat"))
         return lanewise([](S32 a, S32 b) { return saturate(S64{a} + b); });
     if (type == Type::S32 && in.is("sub") && in.take("sat"))
@@ -102,7 +102,7 @@ Handler binary(Decoder& in, Type type) {
 bool decodeInteger(Decoder& in) {
     if (in.is("add") || in.is("sub") || in.is("min") || in.is("max") || in.is("div") || in.is("rem")) {
         const Type type = in.takeType();
-        in.emit(binary(in, type), {type, type, type});
+        in.emit(integerPair(in, type), {type, type, type});
     } else if (in.is("mul") || in.is("mad")) {
         decodeMultiply(in, in.takeType(), in.is("mad"));
     } else if (in.is("mul24") || in.is("mad24")) {

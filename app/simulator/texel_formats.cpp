@@ -67,7 +67,8 @@ double borderValue(float colour, const PixelFormat& format, const Sampler& sampl
     }
     if (isFloat(format.scalar)) return colour;
     if (!sampler.readAsNormalizedFloat) {  // An integer texture takes the float's low bits as they are.
-        return loadTexel(reinterpret_cast<const std::byte*>(&colour), {format.scalar, 1})[0];
+        const std::uint64_t bits = std::bit_cast<Word>(colour);
+        return loadTexel(reinterpret_cast<const std::byte*>(&bits), {format.scalar, 1})[0];
     }
     colour = std::fmin(std::fmax(colour, isSigned(format.scalar) ? -1.0f : 0.0f), 1.0f);
     if (isSrgb(format, sampler, channel)) {

@@ -32,8 +32,8 @@ void text(std::string_view shown) {
     if (enabled) texts.emplace_back(shown);
 }
 
-std::string json(bool busy) {
-    const nlohmann::json all{{"frame", frame}, {"busy", busy}, {"areas", areas}, {"texts", texts}};
+std::string json(int inputs, bool busy) {
+    const nlohmann::json all{{"frame", frame}, {"inputs", inputs}, {"busy", busy}, {"areas", areas}, {"texts", texts}};
     return all.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 

@@ -18,7 +18,8 @@ void item(std::string_view name);
 void area(std::string_view name, ImVec2 topLeft, ImVec2 bottomRight);
 void text(std::string_view shown);
 
-// {"frame": 7, "busy": false, "areas": {"name": [left, top, right, bottom]}, "texts": ["..."]}
-std::string json(bool busy);
+// `inputs` counts the times that input arrived, so a driver can tell when its own has been seen.
+// {"frame": 7, "inputs": 2, "busy": false, "areas": {"name": [left, top, right, bottom]}, "texts": ["..."]}
+std::string json(int inputs, bool busy);
 
 }  // namespace warploupe::ui::landmarks

@@ -43,6 +43,8 @@ public:
             if (window_.waitForEvents(secondsToWait())) {
                 framesOwed_ = framesToSettle;
                 sinceInput_.emplace();
+                ++inputs_;
+                describe(true);
             }
             for (const std::string& path : window_.takeDroppedFiles()) session_.apply(OpenFile{path});
             if (session_.update())
@@ -54,12 +56,16 @@ public:
             }
             if (framesOwed_ > 0 || anyKeyHeld()) drawFrame();
             const bool busy = framesOwed_ > 0 || session_.busy() || viewToSave_;
-            if (!options_.description.empty()) writeAtomically(options_.description, {landmarks::json(busy)});
+            describe(busy);
             if (!options_.screenshot.empty() && !busy) return saveScreenshot();
         }
     }
 
 private:
+    void describe(bool busy) const {
+        if (!options_.description.empty()) writeAtomically(options_.description, {landmarks::json(inputs_, busy)});
+    }
+
     std::optional<double> secondsToWait() const {
         if (framesOwed_ > 0) return 0;
         if (anyKeyHeld()) return 0.02;
@@ -73,8 +79,8 @@ private:
         const View& view = session_.workspace().view;
         const ImVec2 size = ImGui::GetIO().DisplaySize;
         const float monitor = window_.monitorScale();
-        const float base = view.presenting ? std::max(1.15f * monitor, std::min(size.y / 660, size.x / 1100)) : monitor;
-        return std::clamp(base * view.scale, 0.5f, std::max(1.0f, std::min(size.x / 800, size.y / 480)));
+        const float base = view.presenting ? std::max(1.15f * monitor, std::min(size.y / 700, size.x / 1200)) : monitor;
+        return std::clamp(base * view.scale, 0.5f, std::max(1.0f, std::min(size.x / 900, size.y / 520)));
     }
 
     Box renderUi(Commands& commands) {
@@ -122,6 +128,7 @@ private:
     TileRenderer renderer_;
     Session session_;
     int framesOwed_ = framesToSettle;
+    int inputs_ = 0;
     std::optional<Stopwatch> sinceInput_;
     std::optional<std::string> viewToSave_;
 };

@@ -65,6 +65,7 @@ void Session::start(Worker& worker, Worker::Job work, std::function<void()> reco
 void Session::handle(const Settings& settings) {
     Settings next = settings;
     Settings& current = workspace_.settings;
+    if (workspace_.scene) dropHint();
     if (const std::optional<std::string> why =
             whyUnsupported(next.smoothing, next.source.full ? next.source.full->shape.channels : 1)) {
         workspace_.notice = {Notice::Kind::Hint, why->substr(0, why->find(". ")) + ", so the texture kernel runs now."};
@@ -77,13 +78,16 @@ void Session::handle(const Settings& settings) {
         workspace_.selection.reset();
         workspace_.playing = false;
         next.wavelets.coefficient.reset();
-        if (workspace_.scene && workspace_.notice && workspace_.notice->kind == Notice::Kind::Hint)
-            workspace_.notice.reset();
     }
     if (next.wavelets.transform.levels != current.wavelets.transform.levels)
         next.wavelets.level = next.wavelets.transform.levels;
     current = std::move(next);
     rebuild();
+}
+
+// Hints and confirmations last until the user does something else. A failure stays until it is dismissed.
+void Session::dropHint() {
+    if (workspace_.notice && workspace_.notice->kind != Notice::Kind::Failure) workspace_.notice.reset();
 }
 
 void Session::handle(const View& view) { workspace_.view = view; }
@@ -104,7 +108,7 @@ void Session::handle(const Play& command) {
 
 void Session::handle(const Select& command) {
     workspace_.selection = command.pixel;
-    if (workspace_.notice && workspace_.notice->kind == Notice::Kind::Hint) workspace_.notice.reset();
+    dropHint();
     const Tile* tile = workspace_.selectedTile();
     if (command.pixel && (tile == nullptr || !tile->band)) return;
     Settings next = workspace_.settings;

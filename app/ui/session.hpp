@@ -52,6 +52,7 @@ private:
 
     void open(std::string name, std::function<Image()> load);
     void adopt(Source source);
+    void dropHint();
     void rebuild();
     void revertToScene();
     void embellish();

@@ -9,7 +9,7 @@
 namespace warploupe::ui {
 namespace {
 
-constexpr float bodySize = 18;
+constexpr float bodySize = 20;
 
 constexpr ImU32 hex(unsigned rgb) { return IM_COL32(rgb >> 16, rgb >> 8 & 255, rgb & 255, 255); }
 
@@ -79,7 +79,7 @@ void setColours(ImGuiStyle& style, const Theme& own) {
          ImGuiCol_HeaderHovered, ImGuiCol_HeaderActive, ImGuiCol_ScrollbarGrab, ImGuiCol_ScrollbarGrabHovered});
     set(own.line, {ImGuiCol_Border, ImGuiCol_Separator, ImGuiCol_TableBorderLight, ImGuiCol_TableBorderStrong});
     set(own.accent, {ImGuiCol_CheckMark, ImGuiCol_NavCursor, ImGuiCol_SeparatorHovered, ImGuiCol_SeparatorActive});
-    set(withAlpha(own.accent, 0.5f),
+    set(withAlpha(own.accent, 0.38f),
         {ImGuiCol_SliderGrab, ImGuiCol_SliderGrabActive, ImGuiCol_PlotHistogram, ImGuiCol_TextSelectedBg});
     set(0, {ImGuiCol_ChildBg, ImGuiCol_ScrollbarBg, ImGuiCol_TableHeaderBg});
     set(IM_COL32(0, 0, 0, 130), {ImGuiCol_ModalWindowDimBg});
@@ -118,7 +118,7 @@ void useTheme(bool light, float scale) {
     ImGuiStyle style;
     setColours(style, current);
     style.WindowPadding = {12, 10};
-    style.FramePadding = {7, 4};
+    style.FramePadding = {7, 3};
     style.ItemSpacing = {7, 6};
     style.CellPadding = {6, 2};
     style.FrameRounding = style.GrabRounding = 4;

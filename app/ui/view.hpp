@@ -39,9 +39,9 @@ struct View {
     bool showFilmstrip = true;
     bool showDrawer = false;
     Drawer drawer = Drawer::Source;
-    float settingsWidth = 16;  // These three are in multiples of the font's size.
-    float inspectorWidth = 15.5f;
-    float drawerHeight = 14;
+    float settingsWidth = 14.2f;  // These three are in multiples of the font's size.
+    float inspectorWidth = 13.4f;
+    float drawerHeight = 12;
 
     float scale = 1;
     bool light = false;

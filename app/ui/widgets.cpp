@@ -6,7 +6,7 @@
 namespace warploupe::ui {
 namespace {
 
-constexpr float labelColumn = 4.4f;
+constexpr float labelColumn = 4.1f;
 
 const char* endOf(std::string_view shown) { return shown.data() + shown.size(); }
 
@@ -42,7 +42,7 @@ void fact(std::string_view label, std::string_view value) {
     const float left = ImGui::GetCursorPosX();
     dimText(label);
     ImGui::SameLine();
-    ImGui::SetCursorPosX(std::max(ImGui::GetCursorPosX(), left + em(5.2f)));
+    ImGui::SetCursorPosX(std::max(ImGui::GetCursorPosX(), left + em(4.4f)));
     paragraph(value, theme().text);
     ImGui::SetCursorPosY(ImGui::GetCursorPosY() - em(0.2f));
     ImGui::Dummy({});

@@ -17,6 +17,21 @@ namespace {
 constexpr int surroundingsSide = 576;
 constexpr int mostResultSide = 1024;
 
+// The hardware samples a 1-D texture as a 2-D one, and so finds each texel twice.
+sim::Footprint alongOneAxis(const sim::Footprint& taps) {
+    sim::Footprint merged;
+    for (const sim::Footprint::Tap& tap : taps) {
+        int i = 0;
+        while (i < merged.count && merged.taps[i].position[0] != tap.position[0]) ++i;
+        if (i < merged.count) {
+            merged.taps[i].weight += tap.weight;
+        } else {
+            merged.taps[merged.count++] = tap;
+        }
+    }
+    return merged;
+}
+
 class TextureScene {
 public:
     TextureScene(Device& device, const TextureSettings& settings, Texels texels, const Supervision& supervision)
@@ -108,6 +123,7 @@ public:
             probe.coordinates = {std::floor(at.originX)};
         }
         probe.footprint = texture.footprint(probe.coordinates);
+        if (settings_.dimensions == 1) probe.footprint = alongOneAxis(probe.footprint);
         for (const sim::Footprint::Tap& tap : probe.footprint) {
             const sim::StoredTexel stored = texture.stored(tap);
             const auto bits = sim::convertTexel(stored, texture.format, texture.sampler);
@@ -202,12 +218,6 @@ std::vector<std::string> silentChanges(const TextureSettings& settings) {
     } else if (!sampler.normalizedCoordinates && (uses(AddressMode::Wrap) || uses(AddressMode::Mirror))) {
         changes.emplace_back(
             "CUDA returns \"no error\" but clamps instead: wrap and mirror need normalised coordinates.");
-    }
-    if (settings.memory == TextureMemory::Array && settings.dimensions == 1 && uses(AddressMode::Border) &&
-        sampler.filter == FilterMode::Linear) {
-        changes.emplace_back(
-            "A 1-D array is sampled as a 2-D one at y = 0, so with linear filtering half of each fetch is the border "
-            "above it.");
     }
     if (sampler.srgb && (settings.format.scalar != Scalar::U8 || !sampler.readAsNormalizedFloat)) {
         changes.emplace_back("CUDA ignores sRGB here: it applies only to unsigned char read as a normalised float.");

@@ -9,7 +9,7 @@ namespace warploupe {
 inline constexpr int textureSlices = 4;
 
 struct TextureSettings {
-    int side = 8;  // The open image is averaged down to at most this many texels a side.
+    int side = 12;  // The open image is averaged down to at most this many texels a side.
     int dimensions = 2;
     TextureMemory memory = TextureMemory::Array;
     PixelFormat format{Scalar::F32, 4};
@@ -22,9 +22,14 @@ struct TextureSettings {
     std::array<float, 2> shift{};  // In texels, like the probe and z.
     bool addsHalf = true;
     float z = 0.5f;
-    std::array<float, 2> probe{3.8f, 4.2f};
+    std::array<float, 2> probe{5.8f, 4.2f};
 
-    TextureView view() const { return {sampler, memory, dimensions, dimensions == 3 ? textureSlices : 1}; }
+    TextureView view() const {
+        TextureView result{sampler, memory, dimensions, dimensions == 3 ? textureSlices : 1};
+        // An axis that the texture lacks still counts: border there would halve a linear 1-D fetch.
+        for (int axis = dimensions; axis < 3; ++axis) result.sampler.address[axis] = AddressMode::Clamp;
+        return result;
+    }
     bool returnsFloats() const { return isFloat(format.scalar) || sampler.readAsNormalizedFloat; }
 
     // Pitched memory is always 2-D and linear memory 1-D, so each of these may change the other.

@@ -89,7 +89,7 @@ Pane productPane(std::string title, std::string caption, std::array<Tile, 3> til
             pane.symbols.push_back({{left - gap / 2, height / 2}, pane.symbols.empty() ? "×" : "="});
         pane.tiles.push_back(std::move(tile));
     }
-    pane.extent = {0, 0, left - gap, height};
+    pane.extent = {-gap / 2, -gap / 4, left, height + gap / 2};
     return pane;
 }
 
@@ -110,7 +110,8 @@ std::string verdict(const Transform& transform, int length, double error) {
             "An odd length has its last sample repeated, so the matrix is not square and the transpose counts that "
             "sample twice.";
     }
-    return fmt::format("Swapping the indices is off by {:.2g}. {}", error, why);
+    return fmt::format("The same kernel with its indices swapped {} {:.2g}. {}",
+                       error < 1e-4 ? "restores the signal to within" : "misses the signal by", error, why);
 }
 
 }  // namespace
@@ -135,11 +136,11 @@ Scene buildMatrixScene(Device& device, const Settings& settings) {
     Tile input = signedTile(device, "signal", signal);
     restored.range = input.range;
     Scene scene{.settings = settings, .resultId = "coefficients"};
-    scene.panes = {productPane("Forward", "matrix[i][j] × signal = a above d",
-                               {signedTile(device, "matrix", matrix), input, made}),
-                   productPane("Inverse", "matrix[j][i] × coefficients",
-                               {signedTile(device, "transpose", upload(device, transposed(entries))),
-                                signedTile(device, "coefficients again", coefficients), restored})};
+    scene.panes = {
+        productPane("Forward", "matrix[i][j] × signal = (a, d)", {signedTile(device, "matrix", matrix), input, made}),
+        productPane("Inverse", "matrix[j][i] × (a, d) = signal?",
+                    {signedTile(device, "transpose", upload(device, transposed(entries))),
+                     signedTile(device, "coefficients again", coefficients), restored})};
     scene.origins[coefficients.buffer] = {0, "coefficients"};
     scene.explanation = verdict(transform, length, distanceBetween(device, back, signal).maximum);
     return scene;

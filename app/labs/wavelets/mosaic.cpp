@@ -16,8 +16,8 @@ Mosaic::Mosaic(std::vector<Tile> innermost, double gap) : tiles_(std::move(inner
 void Mosaic::surround(Tile h, Tile v, Tile d) {
     const Box band = d.box();
     const Point corner{std::max(extent_.width, band.width) + gap_, std::max(extent_.height, band.height) + gap_};
-    h.origin = {corner.x - gap_ - band.width, corner.y};
-    v.origin = {corner.x, corner.y - gap_ - band.height};
+    h.origin = {0, corner.y};
+    v.origin = {corner.x, 0};
     d.origin = corner;
     tiles_.insert(tiles_.end(), {std::move(h), std::move(v), std::move(d)});
     extent_ = {0, 0, corner.x + band.width, corner.y + band.height};

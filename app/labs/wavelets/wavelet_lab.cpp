@@ -121,7 +121,7 @@ const WaveletLab::Synthesis& WaveletLab::synthesise(int levels, const Coefficien
 }
 
 // Each pass of the low-pass filter brightens by the square root of two. A detail's scale comes from `scaleOf`, the
-// band before any edit, so that edits show; most details are tiny, so it clips the largest few.
+// band before any edit, so that edits show.
 Tile WaveletLab::tileOf(const std::string& id, const DeviceImage& image, int passes, bool isDetail,
                         const DeviceImage& scaleOf) {
     Tile tile{.id = id,
@@ -131,12 +131,7 @@ Tile WaveletLab::tileOf(const std::string& id, const DeviceImage& image, int pas
               .isSigned = isDetail};
     if (isDetail) {
         const auto [entry, isNew] = contrasts_.try_emplace(scaleOf.buffer);
-        if (isNew) {
-            const Summary summary = summarise(device_, scaleOf);
-            const auto typical =
-                static_cast<float>(std::sqrt(summary.sumOfSquares / static_cast<double>(summary.finite)));
-            entry->second = std::fmax(1e-3f, std::fmin(largestMagnitude(summary), 4 * typical));
-        }
+        if (isNew) entry->second = std::fmax(1e-3f, contrastOf(summarise(device_, scaleOf)));
         tile.range = {-entry->second, entry->second};
     }
     for (const StepPtr& step : forwardSteps_) tile.creditTo(step);

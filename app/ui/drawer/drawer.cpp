@@ -18,21 +18,21 @@ bool hasPyramid(const Workspace& workspace) {
 }
 
 constexpr std::array<DrawerTab, 8> tabs{{
-    {Drawer::Source, "Source", "The CUDA source of the launch on screen.", anyLab, drawSourceTab},
+    {Drawer::Source, "Source", "The CUDA source of the launch on screen.", anyLab, drawSourceTab, true},
     {Drawer::Histogram, "Histogram",
      "How often each value occurs in the result, or in the buffer of the selected pixel.", anyLab, drawHistogramTab},
     {Drawer::Profile, "Profile", "The values along the row or column of the selected pixel.", anyLab, drawProfileTab},
     {Drawer::Change, "Change", "How much each iteration changes the image.", inLab<Lab::Smoothing>, drawChangeTab},
     {Drawer::Kernels, "Kernels",
      "All four kernels on this input: how far they differ and, on a card, how fast they are.", inLab<Lab::Smoothing>,
-     drawKernelsTab},
+     drawKernelsTab, true},
     {Drawer::Subbands, "Subbands", "Mute, solo or scale each subband, and see its share of the energy.", hasPyramid,
      drawSubbandsTab},
     {Drawer::Filters, "Filters", "The wavelet's filters, its scaling function and its wavelet function.",
      inLab<Lab::Wavelets>, drawFiltersTab},
     {Drawer::HostCode, "Host code",
      "The code that makes this texture, ready to copy, in today's spelling and the old one.", inLab<Lab::Texture>,
-     drawHostCodeTab},
+     drawHostCodeTab, true},
 }};
 
 }  // namespace

@@ -12,6 +12,7 @@ struct DrawerTab {
     const char* help;
     bool (*suits)(const Workspace&);
     void (*draw)(Ui&, const Scene&);
+    bool wide = false;  // It runs on under the inspector.
 };
 
 std::span<const DrawerTab> drawerTabs();

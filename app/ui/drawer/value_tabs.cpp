@@ -1,5 +1,6 @@
 // The plots of a buffer's values: histogram, profile, and change from iteration to iteration.
 
+#include <algorithm>
 #include <cmath>
 
 #include "base/text.hpp"
@@ -73,8 +74,10 @@ void drawProfileTab(Ui& ui, const Scene& scene) {
     const Tile* other = scene.tile("reference") != nullptr ? scene.tile("reference") : scene.tile("in");
     const bool withOther = other != nullptr && other != tile && other->image.shape == shape;
     ImGui::SameLine();
-    dimText(fmt::format("of {}{}. Click a pixel to move it.", tile->id,
-                        withOther ? fmt::format(", with {} faint", other->id) : ""));
+    const char* faint = !withOther          ? ""
+                        : other->id == "in" ? "The faint lines are the input. "
+                                            : "The faint lines are the reference. ";
+    dimText(fmt::format("{}Click a pixel to move the profile.", faint));
 
     if (!beginPlot("##profile", fill)) return;
     const Rect line = row ? Rect{0, at.y, shape.width, 1} : Rect{at.x, 0, 1, shape.height};
@@ -103,6 +106,10 @@ void drawChangeTab(Ui&, const Scene& scene) {
     if (!beginPlot("##change", fill, "iteration", "change in a pixel")) return;
     ImPlot::SetupAxisScale(ImAxis_X1, ImPlotScale_Log10);
     ImPlot::SetupAxisScale(ImAxis_Y1, ImPlotScale_Log10);
+    if (!iterations.empty()) {  // Fitting pads linearly, which takes a logarithmic axis below zero.
+        ImPlot::SetupAxesLimits(0.9, 1.1 * std::max(10.0, iterations.back()), std::ranges::min(changes[1]) / 2,
+                                std::ranges::max(changes[0]) * 2, ImPlotCond_Always);
+    }
     for (int i = 0; i < 2; ++i) {
         ImPlot::SetNextLineStyle(toVector(theme().badges[1 - i]));
         if (iterations.size() < 60) ImPlot::SetNextMarkerStyle(ImPlotMarker_Circle);

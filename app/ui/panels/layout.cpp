@@ -87,15 +87,19 @@ void drawLayout(Ui& ui) {
     const float left = view.showSettings ? std::min(em(view.settingsWidth), std::floor(size.x * 0.36f)) : 3;
     const float right =
         size.x - (view.showInspector ? std::min(em(view.inspectorWidth), std::floor(size.x * 0.3f)) : 3);
-    const bool drawerOpen = openDrawerTab(workspace) != nullptr;
+    const DrawerTab* tab = openDrawerTab(workspace);
+    const bool wide = tab != nullptr && tab->wide;
     const float drawerTop =
-        bottom - bar - (drawerOpen ? std::min(em(view.drawerHeight), std::floor(bottom - bar - em(12))) : 0);
+        bottom - bar - (tab != nullptr ? std::min(em(view.drawerHeight), std::floor(bottom - bar - em(12))) : 0);
+
+    const float drawerRight = wide ? size.x : right;
+    const float inspectorBottom = wide ? drawerTop : bottom;
 
     place("top", {}, {size.x, bar}, tight, fixed, [&] { drawTopBar(ui); });
     place("settings", {0, bar}, {left, statusTop}, roomy, 0, [&] { drawLabPanel(ui); });
     place("stage", {left, bar}, {right, drawerTop}, tight, fixed, [&] { drawStage(ui); });
-    place("drawer", {left, drawerTop}, {right, bottom}, tight, fixed, [&] { drawDrawer(ui); });
-    place("inspector", {right, bar}, {size.x, bottom}, roomy, 0, [&] { drawInspector(ui); });
+    place("drawer", {left, drawerTop}, {drawerRight, bottom}, tight, fixed, [&] { drawDrawer(ui); });
+    place("inspector", {right, bar}, {size.x, inspectorBottom}, roomy, 0, [&] { drawInspector(ui); });
     place("transport", {left, bottom}, {size.x, statusTop}, tight, fixed, [&] { drawTransport(ui); });
     place("status", {0, statusTop}, size, {tight.x, 2}, fixed, [&] { drawStatusLine(ui); });
 
@@ -106,10 +110,10 @@ void drawLayout(Ui& ui) {
         Edit edit = editView(ui);
         resize(edit->settingsWidth, edit->showSettings, splitter("settings edge", {left, bar}, {left, statusTop}), 13,
                size.x * 0.36f / em());
-        resize(edit->inspectorWidth, edit->showInspector, -splitter("inspector edge", {right, bar}, {right, bottom}),
-               12, size.x * 0.3f / em());
-        resize(edit->drawerHeight, edit->showDrawer, -splitter("drawer edge", {left, drawerTop}, {right, drawerTop}), 7,
-               (bottom - bar) / em() - 12);
+        resize(edit->inspectorWidth, edit->showInspector,
+               -splitter("inspector edge", {right, bar}, {right, inspectorBottom}), 12, size.x * 0.3f / em());
+        resize(edit->drawerHeight, edit->showDrawer,
+               -splitter("drawer edge", {left, drawerTop}, {drawerRight, drawerTop}), 7, (bottom - bar) / em() - 12);
     }
     drawFileBrowser(ui);
     drawKeyHelp(ui);

@@ -10,7 +10,7 @@
 namespace warploupe::ui {
 namespace {
 
-constexpr float filmstripHeight = 3;
+constexpr float filmstripHeight = 2.7f;
 
 bool showsFilmstrip(const Workspace& workspace) {
     const bool crowded = workspace.view.showDrawer && ImGui::GetIO().DisplaySize.y < em(46);
@@ -63,7 +63,7 @@ void drawScrubber(Ui& ui) {
     ImGui::SetCursorPosX(left + em(smoothing ? 6.8f : 4));
     ImGui::SetNextItemWidth(smoothing ? -em(6.2f) : -FLT_MIN);
     const ImGuiSliderFlags flags = ImGuiSliderFlags_AlwaysClamp | (smoothing ? ImGuiSliderFlags_Logarithmic : 0);
-    if (ImGui::SliderInt("##position", &position, 0, settings.lastPosition(), "%d", flags))
+    if (ImGui::SliderInt("##position", &position, 0, settings.lastPosition(), "", flags))
         ui.commands.emplace_back(Seek{position});
     landmarks::item("Position");
     tooltip(

@@ -68,7 +68,7 @@ public:
         ui_.hovered = pixelAt(io.MousePos);
         if (clicked) ui_.commands.emplace_back(Select{ui_.hovered});
         if (!ui_.hovered) return;
-        ImGui::SetNextWindowSize({em(13), 0});
+        ImGui::SetNextWindowSize({em(10.5f), 0});
         ImGui::BeginTooltip();
         drawPixelFacts(ui_, *ui_.workspace.scene->tile(ui_.hovered->tile), ui_.hovered->x, ui_.hovered->y);
         ImGui::EndTooltip();

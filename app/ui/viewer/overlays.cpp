@@ -201,6 +201,8 @@ void drawPixelFacts(Ui& ui, const Tile& tile, int x, int y) {
     for (const float sample : pixel.samples)
         values += (values.empty() ? "" : "  ") + formatValue(bytes ? std::round(sample * 255) : sample);
     paragraph(values, theme().text);
+    if (!tile.step && tile.band && tile.band->kind != 'a')
+        paragraph("Thrust has edited this subband since a kernel wrote it.");
     if (!tile.step) return;
     const std::optional<ThreadId> writer = readWriter(ui.device, tile, x, y, ui.workspace.view.channel);
     if (!writer) return text("No thread wrote it.", theme().failure);

@@ -21,7 +21,7 @@ void drawProbeLine(Ui& ui, const Scene& scene, const Probe& probe) {
         const auto left = static_cast<double>(tap.position[0]);
         shade(left, left + 1, withAlpha(theme().caution, 0.08f + 0.3f * static_cast<float>(tap.weight)));
     }
-    ImPlot::PlotText("the texture", probe.size[0] / 2.0, limits.Y.Max, {0, em(0.7f)});
+    ImPlot::PlotText("the texture", probe.size[0] / 2.0, limits.Y.Max, {0, em(1.1f)});
     double x = scene.settings.texture.probe[0];
     if (ImPlot::DragLineX(0, &x, toVector(theme().caution), 2, ImPlotDragToolFlags_NoFit))
         editSettings(ui)->texture.probe[0] = static_cast<float>(x);

@@ -37,11 +37,16 @@ std::vector<Box> arrange(const Scene& scene, const Box& area) {
         const bool stack = first.plots.empty() && !first.tiles.empty() && zoomIn(down[0]) > 1.15 * zoomIn(across[0]);
         return stack ? std::vector(down.begin(), down.end()) : std::vector(across.begin(), across.end());
     }
+    if (area.height / 2 - chromeHeight() < area.width / 6) {  // Too low to stack any.
+        const auto [lead, rest] = split(area, true, 0.38, gap);
+        const auto [second, third] = split(rest, true, 0.5, gap);
+        return {lead, second, third};
+    }
     const double wanted = first.plots.empty() && !first.tiles.empty()
                               ? (area.height - chromeHeight()) * first.extent.width / first.extent.height
                               : area.width;
     const auto [lead, rest] = split(area, true, std::clamp(wanted / area.width, 0.36, 0.62), gap);
-    const auto [second, third] = split(rest, rest.width > 1.5 * rest.height, 0.5, gap);
+    const auto [second, third] = split(rest, false, 0.5, gap);
     return {lead, second, third};
 }
 

@@ -1,4 +1,4 @@
-"""The command line, tested from outside. WARPLOUPE names the program, and WARPLOUPE_DEVICE is `sim` or `cuda`."""
+"""The program, tested from outside. WARPLOUPE names it, and WARPLOUPE_DEVICE is `sim` or `cuda`."""
 
 import os
 import subprocess
@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-PROGRAM = os.environ.get("WARPLOUPE", str(Path(__file__).parents[2] / "warploupe"))
+PROGRAM = os.environ.get("WARPLOUPE", str(Path(__file__).parents[1] / "warploupe"))
 DEVICE = os.environ.get("WARPLOUPE_DEVICE", "sim")
 
 
@@ -22,3 +22,13 @@ def warploupe(tmp_path, monkeypatch):
         return done
 
     return run
+
+
+@pytest.fixture
+def program():
+    return PROGRAM
+
+
+@pytest.fixture
+def device():
+    return DEVICE
