@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
@@ -59,7 +60,8 @@ void requireWritable(const std::string& path) {
 void writeAtomically(const std::string& path, std::initializer_list<std::string_view> parts) {
     requireWritable(path);
     const fs::path target = fs::weakly_canonical(path);  // Write through a symbolic link, not over it.
-    const fs::path draft = target.parent_path() / fmt::format(".warploupe-{}.part", getpid());
+    static std::atomic<int> drafts = 0;
+    const fs::path draft = target.parent_path() / fmt::format(".warploupe-{}-{}.part", getpid(), ++drafts);
     File file(std::fopen(draft.c_str(), "wb"));
     bool written = file != nullptr;
     for (const std::string_view part : parts) {

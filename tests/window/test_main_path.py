@@ -41,7 +41,7 @@ def test_open_step_address_subbands_and_index_map(start, noise, tmp_path):
 
         window.click("Map", "Map/off", "Wavelets", "Family", "Family/Haar")
         approximation, *details = pywt.wavedec2(noise, "haar", level=3, axes=(0, 1))
-        assert_shows(window.pixels("a3", 3, 3), approximation / 8)
+        assert_shows(window.pixels("a3", 3, 3)[1:], approximation[1:] / 8)  # The label covers the first row.
         assert_shows(window.pixels("out", 24, 20), noise)
         assert number(window.fact("Max error")) < 1e-5
         # A detail is orange where its largest channel is positive, and blue where it is negative.

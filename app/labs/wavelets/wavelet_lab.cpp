@@ -153,7 +153,7 @@ Pane WaveletLab::mosaicOf(std::vector<Tile> innermost, const Pyramid& pyramid, i
         plotInstead(device_, pane);
         return pane;
     }
-    Mosaic mosaic(std::move(innermost), std::max(1, std::max(pyramid.shape.width, pyramid.shape.height) / 100));
+    Mosaic mosaic(std::move(innermost), std::max(pyramid.shape.width, pyramid.shape.height) / 100.0);
     for (int level = levels; level >= 1; --level)
         mosaic.surround(detail('h', level), detail('v', level), detail('d', level));
     return mosaic.pane(title, caption);

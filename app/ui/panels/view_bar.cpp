@@ -22,22 +22,22 @@ void drawComparison(Ui& ui) {
     actionButton(ui, "Pin result", "Pin");
 }
 
-void drawLevels(Ui& ui, View& view) {
+void drawDisplay(Ui& ui, View& view) {
     const Tile* subject = ui.workspace.subject();
     const int channels = subject != nullptr ? subject->image.shape.channels : 1;
     const std::vector<const char*> names =
         channels < 3 ? std::vector{"all", "grey", "alpha"} : std::vector{"all", "red", "green", "blue", "alpha"};
     const bool alone = view.channel >= 0 && view.channel < channels;
     const bool adjusted = view.autoRange || view.range != Range{} || alone;
-    const std::string label = alone ? fmt::format("Channel: {}", names[view.channel + 1]) : "Levels";
+    const std::string label = alone ? fmt::format("Channel: {}", names[view.channel + 1]) : "Display";
     continueLine(buttonWidth(label));
     if (button(label,
                "Show one channel alone, or choose the values that are black and white. Neither changes the buffers.",
                adjusted))
-        ImGui::OpenPopup("levels");
+        ImGui::OpenPopup("display");
     ImGui::SetNextWindowPos({ImGui::GetItemRectMin().x, ImGui::GetItemRectMax().y + 2});
     ImGui::SetNextWindowSize({em(17), 0});
-    if (!ImGui::BeginPopup("levels")) return;
+    if (!ImGui::BeginPopup("display")) return;
     view.channel = segments("Channel", alone ? view.channel + 1 : 0, Names(names).first(channels + 1),
                             std::array{"Show every channel, or one alone in grey."}) -
                    1;
@@ -62,7 +62,7 @@ void drawViewBar(Ui& ui) {
     ImGui::SameLine(0, 2);
     actionButton(ui, "Actual size", "1:1");
     Edit view = editView(ui);
-    drawLevels(ui, *view);
+    drawDisplay(ui, *view);
     view->map =
         static_cast<MapKind>(toolbarDropDown("Map", static_cast<int>(view->map), mapNames,
                                              "Colour each output pixel by the thread that wrote it. This is recorded "
