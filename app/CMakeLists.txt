@@ -18,13 +18,16 @@ target_link_libraries(simulator PRIVATE TBB::tbb ${CMAKE_DL_LIBS})
 target_compile_options(simulator PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math $<$<CONFIG:Release>:-O3>)
 
 # All but the window: no OpenGL, GLFW or ImGui.
-add_layer(engine image device analysis timeline labs)
+add_layer(engine image device analysis timeline labs capture)
 cuda_object(engine ${CMAKE_CURRENT_SOURCE_DIR}/analysis/pixel_algorithms.cu)
 target_link_libraries(engine PUBLIC simulator CUDA::cudart_static PRIVATE resources PkgConfig::vips PkgConfig::zip)
+target_link_libraries(engine PRIVATE reproc++)
+set_source_files_properties(capture/compiler.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_DEFINITIONS
+    "WARPLOUPE_NVCC=\"${CUDAToolkit_NVCC_EXECUTABLE}\";WARPLOUPE_HOST_COMPILER=\"${CMAKE_CXX_COMPILER}\"")
 
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp ${PROJECT_SOURCE_DIR}/bench/*.cpp)
 add_executable(warploupe ${sources})
 target_include_directories(warploupe PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(warploupe PRIVATE WARPLOUPE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(warploupe PRIVATE engine CLI11::CLI11 nlohmann_json::nlohmann_json)
-set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_OPTIONS -O0)  # CLI11 is slow to optimise.
+set_source_files_properties(cli/main.cpp cli/run_report.cpp PROPERTIES COMPILE_OPTIONS -O0)  # CLI11 and JSON are slow to optimise.

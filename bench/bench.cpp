@@ -49,6 +49,7 @@ void run(const Options& options, Device& device) {
         fmt::print("Simulator on {} cores ({}). These are not GPU times.\n", info.processors, info.whySimulated);
         measureSimulator(device, figures);
     }
+    measureInspector(device, figures);
 
     nlohmann::json report{{"device", info.name}, {"simulated", !info.isCard}};
     for (const Figure& figure : figures) {

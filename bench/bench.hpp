@@ -32,6 +32,7 @@ using Figures = std::vector<Figure>;
 
 void measureCard(CudaDevice& card, int side, Figures& figures);
 void measureSimulator(Device& simulator, Figures& figures);
+void measureInspector(Device& device, Figures& figures);
 
 Image randomImage(const Shape& shape);
 // Throws if the two differ by more than `tolerance` anywhere, or hold a NaN.

@@ -3,6 +3,7 @@
 #include "base/error.hpp"
 #include "bench/bench.hpp"
 #include "cli/commands.hpp"
+#include "cli/run_command.hpp"
 #include "cli/values.hpp"
 #include "labs/smoothing/smoothing.hpp"
 #include "labs/wavelets/transform.hpp"
@@ -21,6 +22,7 @@ public:
         addDevice(app_);
         addSmooth();
         addWavelets();
+        addRun();
         addBench();
     }
 
@@ -102,6 +104,26 @@ private:
         addEdits(inverse, inverse_);
     }
 
+    void addRun() {
+        CLI::App& command =
+            addCommand("run", "Compile and run a kernel of your own", [&] { status_ = runKernel(run_, device()); });
+        command.add_option("FILE", run_.file, "A .cu")->required();
+        command.add_option("--kernel", run_.kernel, "Its name, as in blur or 'blur<3>'")->required();
+        command.add_option("--grid", run_.grid, "X[,Y,Z] blocks")->required();
+        command.add_option("--block", run_.block, "X[,Y,Z] threads")->required();
+        command.add_option("--shared", run_.shared, "Bytes of dynamic shared memory")->check(CLI::Range(0, 1 << 30));
+        command.add_option("--arg", run_.arguments, "NAME=VALUE: a number, a .npy, an image, empty:D0,D1 or @OTHER")
+            ->allow_extra_args(false);
+        command.add_option("--address", run_.address, listAlternatives(addressModeNames));
+        command.add_option("--filter", run_.filter, listAlternatives(filterModeNames));
+        command.add_flag("--normalized", run_.normalized, "Texture coordinates run from 0 to 1");
+        command.add_option("--save", run_.save, "NAME=FILE: a buffer after the launch")->allow_extra_args(false);
+        command.add_option("--writers", run_.writers, "NAME=FILE.npy: the thread that wrote each element")
+            ->allow_extra_args(false);
+        command.add_option("--explain", run_.explain, "NAME:INDEX: who wrote this element, and from what");
+        command.add_option("--report", run_.report, "Write all of it to this JSON file");
+    }
+
     void addBench() {
         CLI::App& command =
             addCommand("bench", "Check and time the kernels", [&] { bench::run(bench_, *openDevice(device())); });
@@ -114,6 +136,7 @@ private:
     SmoothArguments smooth_;
     ForwardArguments forward_;
     WaveletArguments inverse_;
+    RunArguments run_;
     bench::Options bench_;
     int status_ = 0;
 };

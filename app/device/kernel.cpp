@@ -2,6 +2,7 @@
 
 #include "base/platform.hpp"
 #include "base/resources.hpp"
+#include "ptx/debug_info.hpp"
 #include "ptx/parser.hpp"
 #include "simulator/program.hpp"
 
@@ -18,6 +19,7 @@ struct KernelModule::Parsed {
     ptx::Module module;
     std::map<std::string, const ptx::Function*, std::less<>> kernels;
     std::map<const ptx::Function*, sim::Program> programs;
+    std::optional<ptx::DebugInfo> debugInfo;
 };
 
 KernelModule::KernelModule(Code code) : code_(std::move(code)) {}
@@ -45,6 +47,12 @@ const sim::Program& KernelModule::program(std::string_view kernel, Build build) 
     const std::scoped_lock lock(mutex_);
     const ptx::Function& entry = function(kernel, build);
     return parsed(build).programs.try_emplace(&entry, ptx(build), entry).first->second;
+}
+
+const ptx::DebugInfo& KernelModule::debugInfo() const {
+    const std::scoped_lock lock(mutex_);
+    Parsed& entry = parsed(Build::Debug);
+    return entry.debugInfo ? *entry.debugInfo : entry.debugInfo.emplace(entry.module);
 }
 
 Kernel builtInKernel(const std::string& file, std::string name) {

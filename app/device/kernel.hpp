@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -11,6 +12,9 @@
 
 namespace warploupe {
 
+namespace ptx {
+struct DebugInfo;
+}
 namespace sim {
 struct Program;
 }
@@ -26,7 +30,7 @@ public:
         std::string debugPtx;
         std::string_view fatbin;  // Empty if a card must compile the PTX.
         // The text of the source files that are the author's own, by the path that the PTX gives.
-        std::string (*readSource)(const std::string& path) = nullptr;
+        std::function<std::string(const std::string& path)> readSource;
     };
     explicit KernelModule(Code code);
     ~KernelModule();
@@ -36,6 +40,7 @@ public:
     const ptx::Module& ptx(Build build) const;
     const ptx::Function& function(std::string_view kernel, Build build) const;
     const sim::Program& program(std::string_view kernel, Build build) const;
+    const ptx::DebugInfo& debugInfo() const;
     const Code& code() const { return code_; }
 
 private:

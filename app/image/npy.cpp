@@ -148,6 +148,37 @@ std::string textFromNpy(std::string_view bytes) {
 
 std::string npyHeader(const Shape& shape) { return header("<f4", shape.axes()); }
 
+TypedArray arrayFromNpy(std::string_view bytes) {
+    const Array array = parse(bytes);
+    const std::string_view type = array.type();
+    if (type.size() != 2 || std::string_view("biuf").find(type[0]) == type.npos ||
+        std::string_view("1248").find(type[1]) == type.npos) {
+        throw Error("its dtype '{}' is not an integer or a float of up to 64 bits.", array.dtype);
+    }
+    const auto size = static_cast<std::size_t>(type[1] - '0');
+    std::size_t count = 1;
+    for (const std::int64_t axis : array.axes) {
+        if (axis < 0 || __builtin_mul_overflow(count, axis, &count)) throw Error("its shape is damaged.");
+    }
+    array.requireElements(count, size);
+    TypedArray result{std::string(type), array.axes, std::string(array.data.substr(0, count * size))};
+    for (std::size_t i = 0; i < count && (array.fortranOrder || array.dtype[0] == '>'); ++i) {
+        std::size_t source = array.fortranOrder ? 0 : i;
+        for (std::size_t axis = array.axes.size(), rest = i; array.fortranOrder && axis-- > 0;) {
+            source = source * array.axes[axis] + rest % array.axes[axis];
+            rest /= array.axes[axis];
+        }
+        char* element = &result.data[i * size];
+        array.data.copy(element, size, source * size);
+        if (array.dtype[0] == '>') std::reverse(element, element + size);
+    }
+    return result;
+}
+
+std::string npyHeader(const TypedArray& array) {
+    return header((array.dtype.ends_with('1') ? "|" : "<") + array.dtype, array.axes);
+}
+
 std::string_view sampleBytes(const Image& image) { return bytesOf(image.samples.data(), image.samples.size()); }
 
 std::string npyFromInteger(std::int64_t value) { return header("<i8", {}).append(bytesOf(&value, 1)); }

@@ -23,6 +23,15 @@ std::string textFromNpy(std::string_view bytes);
 std::string npyHeader(const Shape& shape);
 std::string_view sampleBytes(const Image& image);
 
+// An array of any shape with its numbers untouched, in C order and little-endian.
+struct TypedArray {
+    std::string dtype;  // "f4", "u1"
+    std::vector<std::int64_t> axes;
+    std::string data;
+};
+TypedArray arrayFromNpy(std::string_view bytes);
+std::string npyHeader(const TypedArray& array);
+
 std::string npyFromInteger(std::int64_t value);
 std::string npyFromIntegers(const std::vector<std::int64_t>& values);
 std::string npyFromText(std::string_view ascii);

@@ -36,6 +36,7 @@ public:
 
     Dim3 index() const { return index_; }
     std::int64_t steps() const { return steps_; }
+    int currentWarp() const { return static_cast<int>(current_); }
     const std::vector<Warp>& warps() const { return warps_; }
     std::span<const std::byte> sharedMemory() const { return shared_; }
     ThreadId threadAt(int warp, int lane) const;

@@ -17,6 +17,7 @@ public:
     const char* kind;  // As in a report: "out-of-bounds-read".
     ThreadId thread;
     int pc;
+    std::vector<Path> paths;  // Of its warp, from which the calls that led here can be told.
 
 private:
     Fault(const Block& block, const ThreadId& culprit, int at, const char* findingKind, const std::string& deed)
@@ -25,7 +26,9 @@ private:
                 toString(culprit.block), deed),
           kind(findingKind),
           thread(culprit),
-          pc(at) {}
+          pc(at) {
+        paths = block.warps()[culprit.warp].paths;
+    }
 };
 
 }  // namespace warploupe::sim

@@ -1,0 +1,145 @@
+#include "analysis/debugger/debugger.hpp"
+
+#include "analysis/debugger/expression.hpp"
+#include "analysis/debugger/history.hpp"
+#include "analysis/debugger/snapshot.hpp"
+#include "base/error.hpp"
+
+namespace warploupe {
+
+struct Debugger::Session {
+    Session(Device& device, StepPtr kept, ThreadId thread, std::int64_t steps, const std::stop_token& stop)
+        : step(std::move(kept)),
+          budget(std::max<std::int64_t>(steps, 1)),
+          replay(device, *step, thread.block, stop),
+          start(replay.save()),
+          history(std::make_unique<History>(replay, start, thread, budget, stop)) {}
+
+    bool breaksAt(const History::Event& event, std::string& note) const;
+
+    StepPtr step;
+    std::int64_t budget;
+    Replay replay;
+    Replay::State start;
+    std::unique_ptr<History> history;
+    std::vector<Breakpoint> breakpoints;
+    std::vector<std::string> watches;
+    Listings listings;
+    int level = 0;         // Of the view's current frame.
+    bool waiting = false;  // The view shows a barrier that the thread has already executed.
+};
+
+bool Debugger::Session::breaksAt(const History::Event& event, std::string& note) const {
+    for (const Breakpoint& breakpoint : breakpoints) {
+        if (!event.startsLine || breakpoint.place != event.place) continue;
+        const ThreadId& thread = history->thread;
+        const ThreadScope scope(replay.source(), replay.block(), thread.warp, thread.lane,
+                                replay.source().stackOf(*event.context.warp, thread.lane)[0]);
+        try {
+            if (breakpoint.condition.find_first_not_of(' ') != std::string::npos &&
+                scope.numberOf(evaluate(breakpoint.condition, scope)) == 0)
+                continue;
+            note.clear();
+        } catch (const Error& error) {
+            note = fmt::format("The condition '{}' failed. {}", breakpoint.condition, error.what());
+        }
+        return true;
+    }
+    return false;
+}
+
+Debugger::Debugger(Device& device, StepPtr step, std::int64_t threadNumber, const std::stop_token& stop,
+                   std::int64_t stepBudget) {
+    const ThreadId thread = requireThread(step->launch.grid, threadNumber);
+    session_ = std::make_unique<Session>(device, std::move(step), thread, stepBudget, stop);
+    seek(0, stop);
+}
+
+Debugger::~Debugger() = default;
+
+const sim::Block& Debugger::block() const { return session_->replay.block(); }
+
+std::size_t Debugger::checkpointCount() const { return session_->history->checkpointCount(); }
+
+DebugViewPtr Debugger::publish(std::string note) {
+    Session& session = *session_;
+    const ThreadId& thread = session.history->thread;
+    DebugView view = takeSnapshot(session.replay, *session.history, session.watches, session.listings);
+    view.note = std::move(note);
+    const sim::Warp& warp = block().warps()[thread.warp];
+    const std::vector<Call> stack = session.replay.source().ownStackOf(warp, thread.lane);
+    const sim::Path* path = pathOf(warp, thread.lane);
+    session.level = stack.empty() ? 0 : stack[0].level;
+    session.waiting = path != nullptr && (path->wait == sim::Wait::Barrier || path->wait == sim::Wait::WarpSync);
+    return view_ = std::make_shared<DebugView>(std::move(view));
+}
+
+DebugViewPtr Debugger::move(Motion motion, Direction direction, const std::stop_token& stop) {
+    Session& session = *session_;
+    History& history = *session.history;
+    const bool forward = direction == Direction::Forward;
+    const std::int64_t now = view_->position - (session.waiting ? 1 : 0);
+    if (motion == Motion::Instruction) return seek(now + (forward ? 1 : -1), stop);
+
+    std::string note;
+    int level = session.level;
+    const auto test = [&](const History::Event& event) {
+        switch (motion) {
+            case Motion::Into: return event.startsLine;
+            case Motion::Over:
+                // Having returned, it must not stop in the next function that the caller's line calls.
+                if (forward && event.isOwn) level = std::min(level, event.level);
+                return session.breaksAt(event, note) || (event.startsLine && event.level <= level);
+            case Motion::Out: return session.breaksAt(event, note) || (event.isOwn && event.level < level);
+            case Motion::ToBarrier:
+                return event.executes && block().program().ops[event.context.pc].control == sim::Control::Barrier;
+            case Motion::ToMemoryAccess: return event.access != nullptr || event.fetches;
+            default: return session.breaksAt(event, note);
+        }
+    };
+    const std::optional<std::int64_t> found =
+        forward ? history.firstAfter(now, test, stop) : history.lastBefore(now, test, stop);
+    history.goToPosition(found.value_or(forward ? history.length : 0), stop);
+    if (!found && !forward) note = "This is the thread's first instruction.";
+    if (!found && forward) note = history.fault.empty() ? "This is the thread's last instruction." : history.fault;
+    return publish(note);
+}
+
+DebugViewPtr Debugger::seek(std::int64_t position, const std::stop_token& stop) {
+    session_->history->goToPosition(position, stop);
+    return publish();
+}
+
+DebugViewPtr Debugger::seekToWrite(int argument, std::int64_t index, const std::stop_token& stop) {
+    History& history = *session_->history;
+    const std::size_t byte = byteOfElement(session_->step->launch, argument, index);
+    const auto writes = [&](const History::Event& event) {
+        return event.access != nullptr && session_->replay.writes(*event.access, history.thread.lane, argument, byte);
+    };
+    if (const std::optional<std::int64_t> found = history.lastBefore(history.length, writes, stop))
+        return seek(*found, stop);
+    history.goToStep(view_->blockStep, stop);
+    return publish("This thread does not write that element.");
+}
+
+DebugViewPtr Debugger::focus(int warp, int lane, const std::stop_token& stop) {
+    Session& session = *session_;
+    const std::int64_t threads = block().grid().threads.count();
+    if (warp < 0 || lane < 0 || lane >= sim::warpSize || std::int64_t{warp} * sim::warpSize + lane >= threads)
+        throw Error("The block has {} threads, so there is no lane {} in warp {}.", threads, lane, warp);
+    auto history =
+        std::make_unique<History>(session.replay, session.start, block().threadAt(warp, lane), session.budget, stop);
+    history->goToStep(view_->blockStep, stop);
+    session.history = std::move(history);
+    return publish();
+}
+
+void Debugger::setBreakpoints(std::vector<Breakpoint> breakpoints) { session_->breakpoints = std::move(breakpoints); }
+
+DebugViewPtr Debugger::setWatches(std::vector<std::string> expressions, const std::stop_token& stop) {
+    session_->history->goToStep(view_->blockStep, stop);
+    session_->watches = std::move(expressions);
+    return publish(view_->note);
+}
+
+}  // namespace warploupe

@@ -1,0 +1,85 @@
+#include "analysis/explain/arithmetic.hpp"
+
+#include "analysis/debugger/expression.hpp"
+#include "base/error.hpp"
+
+namespace warploupe {
+namespace {
+
+constexpr std::size_t maxLength = 400;
+
+bool inName(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
+
+// Up to the first of `ends` outside brackets, on one line and without comments.
+std::string takeCode(std::string_view text, std::string_view ends) {
+    std::string code;
+    int depth = 0;
+    int angles = 0;  // Of template arguments, which are told from comparisons by having no space before them.
+    for (std::size_t i = 0; i < text.size() && code.size() < maxLength; ++i) {
+        if (text.substr(i).starts_with("//")) i = std::min(text.find('\n', i), text.size() - 1);
+        const char c = static_cast<unsigned char>(text[i]) <= ' ' ? ' ' : text[i];
+        depth += (c == '(' || c == '[' || c == '{') - (c == ')' || c == ']' || c == '}');
+        if (c == '<' && i > 0 && inName(text[i - 1]) && text.find('>', i) < text.find_first_of(";=?", i)) ++angles;
+        if (c == '>' && angles > 0) --angles;
+        if (depth < 0 || (depth == 0 && angles == 0 && ends.find(c) != std::string_view::npos)) break;
+        if (c != ' ' || (!code.empty() && code.back() != ' ')) code += c;
+    }
+    if (code.ends_with(' ')) code.pop_back();
+    return code;
+}
+
+// Replaces each name, with its members, that is an integer here. What an assignment writes to keeps its name.
+std::string fill(std::string_view code, const ThreadScope& scope) {
+    std::string filled;
+    while (!code.empty()) {
+        std::size_t size = 0;
+        while (size < code.size() && (inName(code[size]) || (size > 0 && code[size] == '.'))) ++size;
+        std::string word(code.substr(0, std::max<std::size_t>(size, 1)));
+        code.remove_prefix(word.size());
+        const bool isMember = filled.ends_with('.') || filled.ends_with("->") || filled.ends_with("::");
+        const bool changes =
+            code.starts_with("++") || code.starts_with("--") || filled.ends_with("++") || code.starts_with(" = ");
+        if (size > 0 && std::isdigit(static_cast<unsigned char>(word[0])) == 0 && !isMember && !changes &&
+            !code.starts_with('(')) {
+            try {
+                const TypedValue value = evaluate(word, scope);
+                if (value.type->isInteger() && !value.type->isTexture) word = scope.textOf(value);
+                if (word[0] == '-' && filled.size() > 1 &&
+                    std::string_view("+-*/%").find(filled[filled.size() - 2]) != std::string_view::npos)
+                    word = "(" + word + ")";
+            } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a type, a macro or a keyword stays as it is.
+            }
+        }
+        filled += word;
+    }
+    return filled;
+}
+
+}  // namespace
+
+std::optional<Arithmetic> fillDefinition(const SourceMap& source, const ptx::SourceVariable& variable,
+                                         const ThreadScope& scope) {
+    const SourceLine place{variable.file, variable.line};
+    const std::string_view text = source.textFrom(place);
+    const std::string_view line = text.substr(0, text.find('\n'));
+    const std::optional<TypedValue> value = scope.valueOf(variable);
+    for (std::size_t at = 0; value && (at = line.find(variable.name, at)) != std::string_view::npos; ++at) {
+        const std::size_t sign = line.find_first_not_of(' ', at + variable.name.size());
+        if ((at > 0 && inName(line[at - 1])) || sign == std::string_view::npos || line[sign] != '=' ||
+            line.substr(sign).starts_with("=="))
+            continue;
+        const std::string code = takeCode(text.substr(sign + 1), ",;");
+        const std::string numbers = fill(code, scope);
+        const std::string result = scope.textOf(*value);
+        return Arithmetic{place, fmt::format("{} = {}", variable.name, code),
+                          fmt::format("{} = {}{}", variable.name, numbers == result ? "" : numbers + " = ", result)};
+    }
+    return std::nullopt;
+}
+
+Arithmetic fillStatement(const SourceMap& source, const ThreadScope& scope) {
+    const std::string code = takeCode(source.textFrom(scope.call().place), ";");
+    return {scope.call().place, code, fill(code, scope)};
+}
+
+}  // namespace warploupe

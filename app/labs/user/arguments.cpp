@@ -1,0 +1,213 @@
+#include "labs/user/arguments.hpp"
+
+#include <charconv>
+#include <cstring>
+#include <set>
+
+#include "base/error.hpp"
+#include "base/platform.hpp"
+#include "base/text.hpp"
+#include "image/image_file.hpp"
+#include "simulator/program.hpp"
+
+namespace warploupe {
+namespace {
+
+using Kind = ptx::DataType::Kind;
+using Leaves = std::vector<std::pair<const ptx::DataType*, std::size_t>>;  // Each scalar, and its offset.
+
+void findLeaves(const ptx::DataType& type, std::size_t offset, Leaves& leaves) {
+    if (type.kind != Kind::Struct && type.kind != Kind::Array) leaves.emplace_back(&type, offset);
+    for (const ptx::DataType::Member& member : type.members) {
+        if (member.bitCount > 0) throw Error("'{}' has bit fields, which cannot be filled in.", type.name);
+        findLeaves(*member.type, offset + member.offset, leaves);
+    }
+    for (std::size_t i = 0; i < type.count; ++i) findLeaves(*type.element, offset + i * type.element->bytes, leaves);
+}
+
+std::string dtypeOf(const ptx::DataType& type) {
+    const char kind = type.kind == Kind::Float    ? 'f'
+                      : type.kind == Kind::Signed ? 'i'
+                      : type.kind == Kind::Bool   ? 'b'
+                                                  : 'u';
+    return fmt::format("{}{}", kind, type.bytes);
+}
+
+int sizeOfDtype(const std::string& dtype) { return dtype[1] - '0'; }
+
+std::string numpyName(const std::string& dtype) {
+    if (dtype[0] == 'b') return "bool";
+    return fmt::format("{}{}", dtype[0] == 'f' ? "float" : dtype[0] == 'i' ? "int" : "uint", 8 * sizeOfDtype(dtype));
+}
+
+Scalar scalarOf(const std::string& dtype) {
+    constexpr std::array dtypes{"u1", "i1", "u2", "i2", "u4", "i4", "f2", "f4"};
+    if (sizeOfDtype(dtype) == 8) return Scalar::F64;
+    return dtype == "b1" ? Scalar::U8 : static_cast<Scalar>(std::ranges::find(dtypes, dtype) - dtypes.begin());
+}
+
+std::uint64_t floatBits(double value, std::size_t bytes) {
+    if (bytes == 2) return std::bit_cast<std::uint16_t>(static_cast<_Float16>(value));
+    return bytes == 4 ? std::bit_cast<std::uint32_t>(static_cast<float>(value)) : std::bit_cast<std::uint64_t>(value);
+}
+
+std::uint64_t scalarBits(const ptx::DataType& type, std::string_view text) {
+    if (type.kind == Kind::Bool && (text == "true" || text == "false")) return text == "true" ? 1 : 0;
+    for (const auto& [number, name] : type.enumerators) {
+        if (name == text) return static_cast<std::uint64_t>(number);
+    }
+    if (!type.isNumber()) throw Error("A '{}' inside a struct cannot be given here. Make it a parameter.", type.name);
+    const auto parses = [&](auto& value, std::string_view digits, auto... base) {
+        const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value, base...);
+        return error == std::errc() && end == digits.end();
+    };
+    if (text.starts_with('+')) text.remove_prefix(1);
+    if (double real = 0; type.kind == Kind::Float) {
+        if (parses(real, text) || (text.ends_with('f') && parses(real, text.substr(0, text.size() - 1))))
+            return floatBits(real, type.bytes);
+    } else {
+        const bool negative = text.starts_with('-');
+        const std::string_view digits = text.substr(negative ? 1 : 0);
+        const std::size_t bits = type.kind == Kind::Bool ? 1 : 8 * type.bytes - (type.kind == Kind::Signed ? 1 : 0);
+        const std::uint64_t largest = ~std::uint64_t{0} >> (64 - bits);
+        std::uint64_t size = 0;
+        if ((digits.starts_with("0x") ? parses(size, digits.substr(2), 16) : parses(size, digits, 10)) &&
+            size <= (!negative                   ? largest
+                     : type.kind == Kind::Signed ? largest + 1
+                                                 : 0))
+            return negative ? 0 - size : size;
+    }
+    throw Error("'{}' is not a value of type {}.", text, type.name);
+}
+
+std::optional<TypedArray> loadNpy(const std::string& path) {
+    try {
+        const InputFile file(path);
+        return isNpy(file.bytes()) ? std::optional(arrayFromNpy(file.bytes())) : std::nullopt;
+    } catch (const Error& error) {
+        throw Error("Cannot read '{}': {}", path, error.what());
+    }
+}
+
+// Integers span their type's range. Grey repeats to make colour, and a missing alpha is opaque.
+TypedArray convert(const Image& image, const std::string& dtype, int channels) {
+    TypedArray array{dtype, {image.shape.height, image.shape.width}};
+    if (channels > 1) array.axes.push_back(channels);
+    const int size = sizeOfDtype(dtype);
+    const double largest = dtype[0] == 'b' ? 1 : size > 2 ? 255 : (1 << (8 * size - (dtype[0] == 'i' ? 1 : 0))) - 1;
+    const int have = image.shape.channels;
+    for (std::size_t i = 0; i < image.shape.pixels(); ++i) {
+        const float* pixel = &image.samples[i * have];
+        for (int c = 0; c < channels; ++c) {
+            const bool alpha = c == channels - 1 && channels % 2 == 0;
+            const double value = alpha ? (have % 2 == 0 ? pixel[have - 1] : 1) : pixel[have < 3 ? 0 : c];
+            const std::uint64_t bits =
+                dtype[0] == 'f' ? floatBits(value, size) : std::lround(std::clamp(value, 0.0, 1.0) * largest);
+            array.data.append(reinterpret_cast<const char*>(&bits), size);
+        }
+    }
+    return array;
+}
+
+TypedArray emptyArray(const std::string& dtype, const std::string& text) {
+    TypedArray array{dtype};
+    double bytes = sizeOfDtype(dtype);
+    for (const double axis : parseNumbers(text, "empty:")) {
+        bytes *= axis;
+        if (axis < 1 || axis != std::floor(axis) || bytes >= 0x1p31)
+            throw Error("empty: takes positive whole numbers, as in empty:480,640, for less than 2 GB.");
+        array.axes.push_back(static_cast<std::int64_t>(axis));
+    }
+    if (array.axes.empty()) throw Error("empty: needs a shape, as in empty:480,640.");
+    array.data.resize(static_cast<std::size_t>(bytes));
+    return array;
+}
+
+// The last axis but the channels' is the width, and the others stack up as rows.
+Layout layoutFor(const TypedArray& array, int channels) {
+    const std::size_t count = array.data.size() / sizeOfDtype(array.dtype);
+    if (count == 0 || count >> 31 != 0) throw Error("The array must have from 1 to 2^31 - 1 elements.");
+    if (count % channels != 0) throw Error("The array needs a last axis of {}, for the type's components.", channels);
+    std::vector<std::int64_t> axes = array.axes;
+    const bool hasChannelAxis = channels > 1 && axes.back() == channels;
+    if (hasChannelAxis) axes.pop_back();
+    const auto pixels = static_cast<int>(count / channels);
+    const int width = axes.empty() || (channels > 1 && !hasChannelAxis) ? pixels : static_cast<int>(axes.back());
+    return Layout::packed(width, pixels / width, {scalarOf(array.dtype), channels});
+}
+
+}  // namespace
+
+Bytes plainValue(const ptx::DataType& type, const std::string& text) {
+    Leaves leaves;
+    findLeaves(type, 0, leaves);
+    if (std::ranges::count(text, ',') + 1 != std::ssize(leaves))
+        throw Error("'{}' takes {} value{}, and not '{}'.", type.name, leaves.size(),
+                    leaves.size() == 1 ? "" : "s between commas", text);
+    Bytes bytes(type.bytes);
+    for (std::size_t start = 0; const auto& [leaf, offset] : leaves) {
+        const std::size_t end = std::min(text.find(',', start), text.size());
+        const std::uint64_t bits = scalarBits(*leaf, std::string_view(text).substr(start, end - start));
+        std::memcpy(&bytes[offset], &bits, leaf->bytes);
+        start = end + 1;
+    }
+    return bytes;
+}
+
+HostBuffer pointerValue(const ptx::DataType& pointee, const std::string& text) {
+    Leaves leaves;
+    findLeaves(pointee, 0, leaves);
+    // A struct whose members differ, and void, are plain bytes.
+    const bool uniform = !leaves.empty() && std::ranges::all_of(leaves, [&](const auto& leaf) {
+        return leaf.first->isNumber() && dtypeOf(*leaf.first) == dtypeOf(*leaves[0].first);
+    });
+    const std::string dtype = uniform ? dtypeOf(*leaves[0].first) : "u1";
+    int channels = uniform ? static_cast<int>(pointee.bytes) / sizeOfDtype(dtype) : 1;
+    std::optional<TypedArray> array = text.starts_with("empty:") ? emptyArray(dtype, text.substr(6)) : loadNpy(text);
+    if (!array) {
+        if (!uniform || channels > 4) throw Error("An image cannot become '{}'. Give a .npy.", pointee.name);
+        const Image image = loadImage(text);
+        array = convert(image, dtype, channels > 1 ? channels : image.shape.channels);
+    } else if (uniform && array->dtype != dtype) {
+        throw Error("'{0}' holds {1}, and '{2}' needs {3}. Save it with astype(np.{3}).", text, numpyName(array->dtype),
+                    pointee.name, numpyName(dtype));
+    }
+    if (channels == 1 && array->axes.size() == 3 && array->axes[2] <= 4)
+        channels = std::max(1, static_cast<int>(array->axes[2]));
+    const Layout layout = layoutFor(*array, channels);
+    return {std::move(*array), layout};
+}
+
+HostBuffer textureValue(const sim::Program& program, const Sampler& sampler, const std::string& path) {
+    std::set<int> dimensions;
+    bool floats = false;
+    bool byIndex = false;
+    for (int pc = 0; pc < std::ssize(program.ops); ++pc) {
+        const ptx::Instruction* instruction = program.instructionAt(pc);
+        if (instruction == nullptr || !instruction->opcode.starts_with("tex.")) continue;
+        dimensions.insert(program.ops[pc].count);
+        floats = floats || instruction->opcode.find("v4.f32") != std::string::npos;
+        byIndex = byIndex || instruction->opcode.ends_with(".s32");
+    }
+    std::optional<TypedArray> array = loadNpy(path);
+    if (!array) {
+        const Image image = loadImage(path);
+        array = convert(image, floats ? "f4" : "u1", image.shape.channels == 3 ? 4 : image.shape.channels);
+    }
+    const auto rank = static_cast<int>(array->axes.size());
+    const bool mayHaveChannels = rank > 1 && array->axes.back() <= 4;
+    TextureView view{sampler, TextureMemory::Array, dimensions.empty() ? std::min(rank, 2) : rank};
+    if (mayHaveChannels && !dimensions.contains(rank) && dimensions.contains(rank - 1)) view.dimensions = rank - 1;
+    if (byIndex && !dimensions.contains(view.dimensions)) view.dimensions = 1;
+    if (!dimensions.empty() && !dimensions.contains(view.dimensions))
+        throw Error("'{}' has {} axes, and the kernel makes {}-D fetches.", path, rank, *dimensions.begin());
+    Layout layout = layoutFor(
+        *array, mayHaveChannels && view.dimensions < rank ? std::max(1, static_cast<int>(array->axes.back())) : 1);
+    if (view.dimensions == 1) layout = Layout::packed(layout.width * layout.height, 1, layout.format);
+    if (view.dimensions == 1 && byIndex) view.memory = TextureMemory::Linear;
+    if (view.dimensions == 3) view.depth = static_cast<int>(array->axes[0]);
+    view.sampler.readAsNormalizedFloat = floats && !isFloat(layout.format.scalar) && sizeOf(layout.format.scalar) <= 2;
+    return {std::move(*array), layout, view};
+}
+
+}  // namespace warploupe

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <algorithm>
+#include <catch2/catch_test_macros.hpp>
+#include <numeric>
+
+#include "analysis/debugger/debugger.hpp"
+#include "device/simulated_device.hpp"
+#include "labs/user/user_launch.hpp"
+#include "support.hpp"
+
+namespace warploupe::test {
+
+// `count` ints, from `first` upwards.
+inline BufferPtr ramp(Device& device, int count, int first = 0) {
+    std::vector<int> values(count);
+    std::iota(values.begin(), values.end(), first);
+    BufferPtr buffer = device.allocate(Layout::packed(count, 1, {Scalar::S32}));
+    device.write(*buffer, buffer->layout.bounds(), values.data());
+    return buffer;
+}
+
+// For a kernel that takes (const int* in, int* out). in[i] is 100 + i.
+inline StepPtr runOnRamp(Device& device, const char* file, const char* kernel, const Grid& grid, int count = 256) {
+    const Launch launch{
+        testKernel(file, kernel),
+        grid,
+        {Argument::input("in", ramp(device, count, 100)), Argument::output("out", ramp(device, count))}};
+    return runOnCopies(device, launch, {});
+}
+
+// The line of the kernel's file that ends in the comment "// mark".
+inline SourceLine marked(const Kernel& kernel, const std::string& mark) {
+    const SourceFile file = sourceFilesOf(kernel).at(0);
+    const std::size_t at = file.text.find("// " + mark + "\n");
+    REQUIRE(at != std::string::npos);
+    return {file.number, 1 + static_cast<int>(std::ranges::count(file.text.substr(0, at), '\n'))};
+}
+
+inline VariableView named(const std::vector<VariableView>& variables, const std::string& name) {
+    const auto found = std::ranges::find(variables, name, &VariableView::name);
+    return found == variables.end() ? VariableView{name, "", "absent"} : *found;
+}
+
+inline VariableView local(const DebugViewPtr& view, const std::string& name) {
+    return named(view->frames.at(view->currentFrame).locals, name);
+}
+
+}  // namespace warploupe::test
