@@ -155,8 +155,26 @@ private:
                 variable.storage.back().from = instructionAt(start, 0);
             }
             std::ranges::stable_sort(variable.storage, {}, &Storage::from);
+            dropBorrowedRegisters(variable.storage);
         }
         return variable;
+    }
+
+    // Where branches meet, a value passes through a register that each of them writes. nvcc moves every variable that
+    // is copied there, so after `c = flag ? a : b` it would have both a and b equal c. The register is a variable's
+    // own only if the variable goes on to a copy of it.
+    void dropBorrowedRegisters(std::vector<Storage>& moves) const {
+        std::set<int> own;
+        for (const Storage& move : moves) {
+            if (move.kind != Kind::Register || definitions_[move.index].size() != 1) continue;
+            own.insert(move.index);
+            const Instruction& definition = function_->instructions[definitions_[move.index][0] - 1];
+            if (definition.opcode.starts_with("mov") && definition.operands.back().kind == Operand::Kind::Register)
+                own.insert(definition.operands.back().index);
+        }
+        if (own.empty()) return;
+        std::erase_if(moves,
+                      [&](const Storage& move) { return move.kind == Kind::Register && !own.contains(move.index); });
     }
 
     // A form that is not known here leaves the variable without a value.

@@ -14,7 +14,10 @@ std::uint64_t numberOf(const Entry& entry, Name name) {
 
 std::string nameOf(const Entry& entry) {
     const Attribute* attribute = entry.find(AtName);
-    return attribute != nullptr ? std::string(attribute->bytes) : std::string();
+    if (attribute == nullptr) return {};
+    if (!attribute->bytes.starts_with("_Z")) return std::string(attribute->bytes);
+    const std::string name = sourceName(std::string(attribute->bytes));  // As for the enumerators of an enum class.
+    return name.find("::") == std::string::npos || name.ends_with('>') ? name : name.substr(name.rfind("::") + 2);
 }
 
 Kind kindOfEncoding(std::uint64_t encoding) {

@@ -90,7 +90,7 @@ struct Function {
     std::vector<int> results;
     std::vector<Register> registers;
     std::vector<Instruction> instructions;
-    std::map<std::string, int, std::less<>> labels;  // Those outside any inner braces.
+    std::map<std::string, int, std::less<>> labels;  // Of namesakes, the outermost or the last.
 };
 
 struct Module {

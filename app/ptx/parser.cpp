@@ -177,9 +177,7 @@ private:
                 forEachName(operand, [&](Operand& name) { bindName(name, scope.labels); });
             }
         }
-        if (scopes_.size() == 1) {
-            for (const auto& [name, label] : scope.labels) function_.labels[name] = label.index;
-        }
+        for (const auto& [name, label] : scope.labels) function_.labels[name] = label.index;
         scopes_.pop_back();
     }
 

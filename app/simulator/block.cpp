@@ -1,6 +1,7 @@
 #include "simulator/block.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 #include "base/cancellation.hpp"
@@ -271,7 +272,7 @@ bool Block::completeWarpSync(Warp& warp) {
 
 // Called when nothing can run. Returns false if that is because every thread has exited.
 bool Block::completeBarrier() {
-    const Op* barrier = nullptr;
+    std::optional<Word> barrier;
     Word voters = 0;
     Word ayes = 0;
     for (Warp& warp : warps_) {
@@ -279,17 +280,18 @@ bool Block::completeBarrier() {
             if (path.wait == Wait::Nothing) continue;
             const Op& op = program_->ops[path.pc];
             const Context context = contextOf(warp, path);
-            if (path.wait != Wait::Barrier || (barrier != nullptr && barrier->offset != op.offset)) {
+            const Word number = (*context[op.operands[barrierOperand]])[firstLane(path.lanes)];
+            if (path.wait != Wait::Barrier || barrier.value_or(number) != number) {
                 throw Fault(context, firstLane(path.lanes), "barrier-divergence",
                             "waits for threads that are waiting elsewhere");
             }
-            barrier = &op;
+            barrier = number;
             if (op.run == nullptr) continue;
             voters += std::popcount(path.lanes);
             ayes += std::popcount((maskOf(*context[op.operands[1]]) ^ predicateOf(op.mode != 0)) & path.lanes);
         }
     }
-    if (barrier == nullptr) return false;
+    if (!barrier) return false;
     if (observer_ != nullptr) observer_->onBarrier(*this);
     for (Warp& warp : warps_) {
         for (Path& path : warp.paths) {

@@ -96,6 +96,7 @@ bool decodeFloat(Decoder& in);
 bool decodeBits(Decoder& in);
 bool decodeCarry(Decoder& in);
 bool decodeInteger(Decoder& in);
+bool decodeVideo(Decoder& in);
 
 Op decode(const Program& program, const Routine& routine, const ptx::Instruction& instruction, ConstantPool& pool);
 

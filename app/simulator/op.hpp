@@ -55,6 +55,7 @@ enum class Control : std::uint8_t {
 using Handler = void (*)(Context&, const Op&);
 
 inline constexpr int memberOperand = 7;
+inline constexpr int barrierOperand = 4;  // Which of the block's barriers.
 
 struct Op {
     Handler run = nullptr;

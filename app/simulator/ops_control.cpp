@@ -10,6 +10,10 @@ namespace {
 
 using Kind = ptx::Operand::Kind;
 
+void failAssertion(Context& context, const Op&) {
+    throw Fault(context, firstLane(context.lanes), "assertion", "fails an assertion");
+}
+
 // call (results), target, (arguments), prototype. All but the target may be absent.
 void decodeCall(Decoder& in) {
     in.take("uni");
@@ -26,10 +30,15 @@ void decodeCall(Decoder& in) {
     }
     in.op.target = in.program().routineOfFunction[target.index];
     const ptx::Function& callee = in.program().module.functions[target.index];
+    if (callee.name == "__assertfail") {
+        in.op.control = Control::None;
+        in.op.run = failAssertion;
+        return;
+    }
     if (in.op.target < 0 || callee.isKernel) in.refuse(fmt::format("the function '{}'", ptx::sourceName(callee.name)));
 }
 
-// op.offset is the barrier's number. Operand 1 is each thread's vote, negated if op.mode is 1.
+// Operand 1 is each thread's vote, negated if op.mode is 1.
 void decodeBarrier(Decoder& in) {
     Op& op = in.op;
     if (in.take("warp")) {
@@ -43,10 +52,9 @@ void decodeBarrier(Decoder& in) {
     const bool reduces = in.take("red");
     in.require(reduces || in.take("sync"));
     const ptx::Operand& number = in.operand(reduces ? 1 : 0);
-    if (number.kind != Kind::Integer || in.operandCount() != (reduces ? 3 : 1))
-        in.refuse("barriers for part of a block");
+    if (in.operandCount() != (reduces ? 3 : 1)) in.refuse("barriers for part of a block");
     op.control = Control::Barrier;
-    op.offset = number.value;
+    op.operands[barrierOperand] = in.source(number, Type::B32);
     if (!reduces) return;
 
     bool negated = false;
@@ -57,7 +65,7 @@ void decodeBarrier(Decoder& in) {
                               lanewise([](U32, U32 ayes, U32) { return predicateOf(ayes != 0); })};
     op.run = handlers[kind];
     op.operands = {in.result(0, in.takeType()), in.predicate(in.operand(2), negated), special(Scratch),
-                   special(Scratch + 1)};
+                   special(Scratch + 1), op.operands[barrierOperand]};
     op.mode = negated ? 1 : 0;
 }
 

@@ -143,3 +143,21 @@ def test_textures_of_one_and_three_dimensions(run):
     assert [(read["buffer"], read["index"]) for read in report["explain"]["reads"]] == [("row", 9), ("volume", 41)]
     run(source, "fetched", {"out": "empty:32", "row": "row.npy"}, "--save", "out=out.npy")
     assert np.load("out.npy").tolist() == [0, *range(0, 3100, 100)]
+
+
+def test_packed_bytes_and_assertions(run):
+    words = np.random.default_rng(1).integers(0, 2**32, (32, 2), dtype="u4")
+    np.save("in.npy", words)
+    source, args = TESTS / "data" / "language.cu", {"in": "in.npy", "out": "empty:32,4", "limit": 32}
+    run(source, "packed", args, "--save", "out=out.npy")
+    out = np.load("out.npy")
+
+    def distances(dtype):
+        a, b = words.view(dtype).reshape(32, 2, -1).astype(int).transpose(1, 0, 2)
+        return abs(a - b)
+
+    assert np.array_equal(out.view("u1")[:, :4], distances("u1"))
+    assert np.array_equal(out[:, 1], distances("u1").sum(axis=1))
+    assert np.array_equal(out[:, 2], distances("i1").sum(axis=1))
+    assert np.array_equal(out.view("u2")[:, 6:], distances("u2"))
+    assert run(source, "packed", args | {"limit": 31}, status=1)["findings"][0]["kind"] == "assertion"

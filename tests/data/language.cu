@@ -1,5 +1,7 @@
 // Features of the language that the recorded cases leave out.
 
+#include <cassert>
+
 struct Line {
     float slope;
     short offset;
@@ -33,4 +35,10 @@ __global__ void sampled(float* out, cudaTextureObject_t row, cudaTextureObject_t
 
 __global__ void fetched(float* out, cudaTextureObject_t row) {
     out[threadIdx.x] = tex1Dfetch<float>(row, static_cast<int>(threadIdx.x) - 1);
+}
+
+__global__ void packed(const uint2* in, uint4* out, int limit) {
+    assert(threadIdx.x < limit);
+    const uint2 v = in[threadIdx.x];
+    out[threadIdx.x] = {__vabsdiffu4(v.x, v.y), __vsadu4(v.x, v.y), __vsads4(v.x, v.y), __vabsdiffu2(v.x, v.y)};
 }

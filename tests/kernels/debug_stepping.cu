@@ -83,3 +83,10 @@ __global__ void uneven(const int* in, int* out) {
     for (int k = 0; k < i % 5; ++k) total += in[k];
     out[i % 50] = total;
 }
+
+__global__ void choose(const int* in, int* out) {
+    const int a = in[0];
+    const int b = in[1];
+    const int c = threadIdx.x % 2 == 0 ? a : b;
+    out[threadIdx.x] = c;
+}

@@ -106,6 +106,17 @@ TEST_CASE_METHOD(Tour, "each side of a divergent branch has its own values") {
     CHECK(local(view, "value").lanes[7] == "5041");
 }
 
+TEST_CASE("both sides of a choice keep their own values") {
+    SimulatedDevice device("");
+    Debugger debugger(device, runOnRamp(device, "debug_stepping", "choose", {{1}, {2}}), 0);
+    const DebugViewPtr view = debugger.seekToWrite(1, 0);
+    for (const int lane : {0, 1}) {
+        CHECK(local(view, "a").lanes[lane] == "100");
+        CHECK(local(view, "b").lanes[lane] == "101");
+        CHECK(local(view, "c").lanes[lane] == std::to_string(100 + lane));
+    }
+}
+
 TEST_CASE_METHOD(Tour, "steps go into, over and out of calls") {
     runTo("even");
     CHECK(debugger.move(Over, Forward)->place == at("after call"));
