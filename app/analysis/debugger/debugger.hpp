@@ -50,7 +50,7 @@ public:
     void setBreakpoints(std::vector<Breakpoint> breakpoints);
     DebugViewPtr setWatches(std::vector<std::string> expressions, const std::stop_token& stop = {});
 
-    // The simulator's state after the last command that succeeded.
+    // The simulator's state. It matches view() only if the last command succeeded.
     const sim::Block& block() const;
     std::size_t checkpointCount() const;
 
