@@ -49,17 +49,17 @@ void findHolders(Job& job) {
 class Mapper final : public sim::Observer {
 public:
     explicit Mapper(Job& job)
-        : Observer({.instructions = job.request.kind != MapKind::WriteCount, .writes = true}),
+        : Observer({.instructions = job.request.kind != Measure::WriteCount, .writes = true}),
           job_(job),
           perThread_(job.rerun.launch.grid.warpsPerBlock() * std::size_t{sim::warpSize}) {}
 
     void onBlockStart(const sim::Block&) override {
-        std::ranges::fill(perThread_, job_.request.kind == MapKind::Variable ? none : 0);
+        std::ranges::fill(perThread_, job_.request.kind == Measure::Variable ? none : 0);
     }
 
     void onInstruction(const sim::Context& context) override {
         double* own = &perThread_[context.warp->index * std::size_t{sim::warpSize}];
-        if (job_.request.kind == MapKind::Instructions) {
+        if (job_.request.kind == Measure::Instructions) {
             for (int lane = 0; lane < sim::warpSize; ++lane) own[lane] += context.lanes >> lane & 1;
         } else if (const ptx::SourceVariable* variable = job_.holderAt[context.pc]) {
             sim::forEachLane(context.lanes, [&](int lane) {
@@ -74,7 +74,7 @@ public:
         const int argument = job_.request.argument;
         if (access.region.start != job_.rerun.regions[argument].start) return;
         const PixelFormat format = layoutOf(job_.rerun.launch, argument).format;
-        const std::vector<Call> stack = job_.request.kind == MapKind::Variable
+        const std::vector<Call> stack = job_.request.kind == Measure::Variable
                                             ? job_.rerun.source.ownStackOf(*context.warp, sim::firstLane(access.lanes))
                                             : std::vector<Call>();
         std::size_t call = 0;
@@ -86,12 +86,12 @@ public:
                 if (element.index < 0) continue;
                 const std::int64_t pixel = element.index / format.channels;
                 std::atomic_ref shown(job_.map.values[pixel]);
-                if (job_.request.kind == MapKind::WriteCount) {
+                if (job_.request.kind == Measure::WriteCount) {
                     const auto count = static_cast<float>(++std::atomic_ref(job_.counts[element.index]));
                     for (float seen = shown; !(seen >= count) && !shown.compare_exchange_weak(seen, count);) {
                     }
                 } else if (job_.writers[element.index] == context.block->threadNumber(0, 0) + thread) {
-                    if (job_.request.kind == MapKind::Variable)
+                    if (job_.request.kind == Measure::Variable)
                         shown.store(value, std::memory_order_relaxed);
                     else if (written_.empty() || written_.back() != std::pair{pixel, thread})
                         written_.emplace_back(pixel, thread);
@@ -159,12 +159,12 @@ PixelMap computeMap(Device& device, const Step& step, const MapRequest& request,
     const Layout& layout = writersOf(step, request.argument).layout;
     const Grid& grid = step.launch.grid;
     Job job{request,
-            {device, step.launch, request.kind == MapKind::Variable ? Build::Debug : Build::Optimised},
+            {device, step.launch, request.kind == Measure::Variable ? Build::Debug : Build::Optimised},
             readWriters(device, step, request.argument),
             {layout.width, layout.height,
              std::vector<float>(static_cast<std::size_t>(layout.width) * layout.height, none)}};
-    if (request.kind == MapKind::WriteCount) job.counts.resize(job.writers.size());
-    if (request.kind == MapKind::Variable) findHolders(job);
+    if (request.kind == Measure::WriteCount) job.counts.resize(job.writers.size());
+    if (request.kind == Measure::Variable) findHolders(job);
 
     const std::int64_t blocks = grid.blocks.count();
     const std::vector<int> distances = distancesOf(job);
@@ -192,7 +192,7 @@ PixelMap computeMap(Device& device, const Step& step, const MapRequest& request,
         if (onPartial && done < blocks) onPartial(job.map);
     }
     const auto isNone = [](float value) { return std::isnan(value); };
-    if (request.kind == MapKind::WriteCount) std::ranges::replace_if(job.map.values, isNone, 0.0f);
+    if (request.kind == Measure::WriteCount) std::ranges::replace_if(job.map.values, isNone, 0.0f);
     for (const Mapper& mapper : mappers) {
         if (!mapper.problem.empty() && std::ranges::all_of(job.map.values, isNone)) throw Error("{}", mapper.problem);
     }

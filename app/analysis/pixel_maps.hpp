@@ -11,7 +11,7 @@
 
 namespace warploupe {
 
-enum class MapKind : std::uint8_t {
+enum class Measure : std::uint8_t {
     WriteCount,    // Of the pixel's most written channel. An atomic counts as a write.
     Instructions,  // Of optimised PTX, that the writer executed.
     Variable,      // Its value at the write, in the -G build.
@@ -19,7 +19,7 @@ enum class MapKind : std::uint8_t {
 
 struct MapRequest {
     int argument = 0;  // An output.
-    MapKind kind = MapKind::WriteCount;
+    Measure kind = Measure::WriteCount;
     // For Variable: a local's name, or any expression that a watch takes, such as "sum.x". It is looked for in the
     // function that writes, then in its callers. A variable whose scope has closed by then gives its last value.
     std::string variable;

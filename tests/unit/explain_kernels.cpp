@@ -139,7 +139,7 @@ TEST_CASE_METHOD(Picture, "the readers of a corner in wrap mode wrote all four c
 
 TEST_CASE_METHOD(Picture, "maps fill in from the visible part, and can be cancelled") {
     const StepPtr step = smoothed({SmoothingKernel::Global});
-    const MapRequest request{1, MapKind::Variable, "y * 1000 + x", {130, 20, 4, 4}};
+    const MapRequest request{1, Measure::Variable, "y * 1000 + x", {130, 20, 4, 4}};
     std::vector<PixelMap> partial;
     CHECK(computeMap(device, *step, request, {}, [&](const PixelMap& map) {
               partial.push_back(map);
@@ -150,16 +150,16 @@ TEST_CASE_METHOD(Picture, "maps fill in from the visible part, and can be cancel
     CHECK_THROWS_AS(
         computeMap(device, *step, request, source.get_token(), [&](const PixelMap&) { source.request_stop(); }),
         Cancelled);
-    CHECK(computeMap(device, *step, {1, MapKind::Variable, "column"}).values[7] == 8);  // Its last value in the loop.
-    CHECK_THROWS_AS(computeMap(device, *step, {1, MapKind::Variable, "nothing"}), Error);
+    CHECK(computeMap(device, *step, {1, Measure::Variable, "column"}).values[7] == 8);  // Its last value in the loop.
+    CHECK_THROWS_AS(computeMap(device, *step, {1, Measure::Variable, "nothing"}), Error);
 }
 
 TEST_CASE("maps count writes and instructions") {
     SimulatedDevice device("");
     const StepPtr step = runOnRamp(device, "debug_stepping", "uneven", {{1}, {64}}, 64);
-    const std::vector<float> writes = computeMap(device, *step, {1, MapKind::WriteCount}).values;
+    const std::vector<float> writes = computeMap(device, *step, {1, Measure::WriteCount}).values;
     CHECK(std::array{writes[9], writes[10], writes[50]} == std::array<float, 3>{2, 1, 0});
-    const std::vector<float> work = computeMap(device, *step, {1, MapKind::Instructions}).values;
+    const std::vector<float> work = computeMap(device, *step, {1, Measure::Instructions}).values;
     CHECK(work[12] > work[11]);
     CHECK(work[14] - work[13] == work[13] - work[12]);
     CHECK(std::isnan(work[50]));
