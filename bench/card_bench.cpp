@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "base/text.hpp"
 #include "bench/bench.hpp"
 #include "bench/npp.hpp"

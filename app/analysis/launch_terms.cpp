@@ -1,5 +1,6 @@
 #include "analysis/launch_terms.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "analysis/source_map.hpp"

@@ -1,5 +1,6 @@
 #include "analysis/pixel_maps.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <cmath>
 #include <numeric>

@@ -1,5 +1,6 @@
 #include "analysis/thread_placement.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 

@@ -1,5 +1,7 @@
 #include "analysis/traffic.hpp"
 
+#include <algorithm>
+
 #include "analysis/debugger/replay.hpp"
 #include "analysis/debugger/values.hpp"
 #include "analysis/fetches.hpp"

@@ -1,6 +1,19 @@
 #include "labs/scene.hpp"
 
 namespace warploupe {
+namespace {
+
+template <typename Test>
+const Tile* firstTile(const std::vector<Pane>& panes, const Test& test) {
+    for (const Pane& pane : panes) {
+        for (const Tile& tile : pane.tiles) {
+            if (test(tile)) return &tile;
+        }
+    }
+    return nullptr;
+}
+
+}  // namespace
 
 void Tile::creditTo(const StepPtr& candidate) {
     for (std::size_t i = 0; candidate && i < candidate->results.size(); ++i) {
@@ -15,12 +28,15 @@ Pane Pane::showing(std::string title, std::string caption, Tile tile) {
 }
 
 const Tile* Scene::tile(std::string_view id) const {
-    for (const Pane& pane : panes) {
-        for (const Tile& candidate : pane.tiles) {
-            if (candidate.id == id) return &candidate;
-        }
-    }
-    return nullptr;
+    return firstTile(panes, [&](const Tile& tile) { return tile.id == id; });
+}
+
+const Tile* Scene::tileShowing(const BufferPtr& buffer) const {
+    return firstTile(panes, [&](const Tile& tile) { return tile.shows(buffer); });
+}
+
+const Tile* Scene::tileWrittenBy(const StepPtr& step) const {
+    return firstTile(panes, [&](const Tile& tile) { return tile.step == step; });
 }
 
 Supervision Reporter::supervise(std::string activity, double index, double count) const {

@@ -57,7 +57,9 @@ struct Tile {
     int apronWidth = 0;
     int paddingColumns = 0;
     std::optional<BandName> band;
+    BufferPtr standsFor;  // A buffer of a type that cannot be drawn, of which this is a copy.
 
+    bool shows(const BufferPtr& buffer) const { return buffer && (buffer == image.buffer || buffer == standsFor); }
     Box box() const { return {origin.x, origin.y, image.shape.width * pixelSize, image.shape.height * pixelSize}; }
     const BufferPtr& writers() const { return step->writers[static_cast<std::size_t>(argument)]; }
     // Points `step` at a launch, if that launch wrote this tile's buffer.
@@ -152,7 +154,10 @@ struct Scene {
     std::optional<TextureRefusal> refusal;
     Layout textureLayout;
 
+    // These give the first such tile, or null.
     const Tile* tile(std::string_view id) const;
+    const Tile* tileShowing(const BufferPtr& buffer) const;
+    const Tile* tileWrittenBy(const StepPtr& step) const;
     const Tile* result() const { return tile(resultId); }
 };
 using ScenePtr = std::shared_ptr<const Scene>;

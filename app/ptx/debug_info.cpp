@@ -10,7 +10,6 @@ namespace warploupe::ptx {
 namespace {
 
 using namespace dwarf;
-using Kind = Storage::Kind;
 
 enum Operation : std::uint8_t {
     Addr = 0x03,
@@ -140,10 +139,11 @@ private:
         if (const Attribute* constant = inherited(entry, AtConstValue)) {
             const auto size = static_cast<int>(std::min<std::size_t>(constant->bytes.size(), 8));
             const std::uint64_t bits = constant->number | Cursor(constant->bytes).fixed(size);
-            variable.storage.push_back({Kind::Constant, 0, static_cast<std::int64_t>(bits)});
+            variable.storage.push_back({Storage::Kind::Constant, 0, static_cast<std::int64_t>(bits)});
         } else if (place != nullptr && !place->bytes.empty()) {
             Storage storage = readExpression(place->bytes);
-            for (const int from : storage.kind == Kind::Register ? definitions_[storage.index] : std::vector{0}) {
+            for (const int from :
+                 storage.kind == Storage::Kind::Register ? definitions_[storage.index] : std::vector{0}) {
                 storage.from = from;
                 variable.storage.push_back(storage);
             }
@@ -166,15 +166,16 @@ private:
     void dropBorrowedRegisters(std::vector<Storage>& moves) const {
         std::set<int> own;
         for (const Storage& move : moves) {
-            if (move.kind != Kind::Register || definitions_[move.index].size() != 1) continue;
+            if (move.kind != Storage::Kind::Register || definitions_[move.index].size() != 1) continue;
             own.insert(move.index);
             const Instruction& definition = function_->instructions[definitions_[move.index][0] - 1];
             if (definition.opcode.starts_with("mov") && definition.operands.back().kind == Operand::Kind::Register)
                 own.insert(definition.operands.back().index);
         }
         if (own.empty()) return;
-        std::erase_if(moves,
-                      [&](const Storage& move) { return move.kind == Kind::Register && !own.contains(move.index); });
+        std::erase_if(moves, [&](const Storage& move) {
+            return move.kind == Storage::Kind::Register && !own.contains(move.index);
+        });
     }
 
     // A form that is not known here leaves the variable without a value.
@@ -184,8 +185,9 @@ private:
             const std::uint64_t operation = in.fixed(1);
             if (operation == Addr) {
                 const std::string_view symbol = sections_.symbolAt(in.fixed(8));
-                storage = {Kind::OwnVariable, function_ != nullptr ? indexNamed(function_->variables, symbol) : -1};
-                if (storage.index < 0) storage = {Kind::Variable, indexNamed(module_.variables, symbol)};
+                storage = {Storage::Kind::OwnVariable,
+                           function_ != nullptr ? indexNamed(function_->variables, symbol) : -1};
+                if (storage.index < 0) storage = {Storage::Kind::Variable, indexNamed(module_.variables, symbol)};
                 if (storage.index < 0) return {};
             } else if ((operation == RegX || operation == BregX) && function_ != nullptr) {
                 std::string spelled;  // The register's "number" is its name in ASCII.
@@ -193,12 +195,12 @@ private:
                     spelled.insert(spelled.begin(), static_cast<char>(code));
                 const auto found = registers_.find(spelled);
                 if (found == registers_.end()) return {};
-                storage = {operation == RegX ? Kind::Register : Kind::AtRegister, found->second};
+                storage = {operation == RegX ? Storage::Kind::Register : Storage::Kind::AtRegister, found->second};
                 if (operation == BregX) storage.offset = static_cast<std::int64_t>(in.leb128(true));
             } else if (operation == PlusUConst) {
                 storage.offset = static_cast<std::int64_t>(static_cast<std::uint64_t>(storage.offset) + in.leb128());
             } else if (operation == ConstU || operation == ConstS) {
-                storage = {Kind::Constant, 0, static_cast<std::int64_t>(in.leb128(operation == ConstS))};
+                storage = {Storage::Kind::Constant, 0, static_cast<std::int64_t>(in.leb128(operation == ConstS))};
             } else if (operation != 0x9f) {  // stack_value
                 return {};
             }

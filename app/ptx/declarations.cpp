@@ -1,5 +1,6 @@
 #include "ptx/declarations.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <charconv>
 #include <cstring>

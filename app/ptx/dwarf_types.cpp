@@ -1,11 +1,11 @@
 #include "ptx/dwarf_types.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 namespace warploupe::ptx::dwarf {
 namespace {
-
-using Kind = DataType::Kind;
 
 std::uint64_t numberOf(const Entry& entry, Name name) {
     const Attribute* attribute = entry.find(name);
@@ -20,10 +20,10 @@ std::string nameOf(const Entry& entry) {
     return name.find("::") == std::string::npos || name.ends_with('>') ? name : name.substr(name.rfind("::") + 2);
 }
 
-Kind kindOfEncoding(std::uint64_t encoding) {
-    if (encoding == 2) return Kind::Bool;
-    if (encoding == 4) return Kind::Float;
-    return encoding == 5 || encoding == 6 ? Kind::Signed : Kind::Unsigned;
+DataType::Kind kindOfEncoding(std::uint64_t encoding) {
+    if (encoding == 2) return DataType::Kind::Bool;
+    if (encoding == 4) return DataType::Kind::Float;
+    return encoding == 5 || encoding == 6 ? DataType::Kind::Signed : DataType::Kind::Unsigned;
 }
 
 }  // namespace
@@ -45,7 +45,7 @@ const DataType& TypeReader::complete(const Attribute* reference, int depth) {
     if (!completed_.contains(reference->number)) {
         type = describe(reference->number, depth);
         completed_.insert(reference->number);
-        if (type.isNumber() && (type.bytes == 0 || type.bytes > 8)) type.kind = Kind::Void;  // __int128
+        if (type.isNumber() && (type.bytes == 0 || type.bytes > 8)) type.kind = DataType::Kind::Void;  // __int128
     }
     return type;
 }
@@ -56,17 +56,19 @@ DataType TypeReader::describe(std::uint64_t offset, int depth) {
     DataType type{.name = nameOf(entry), .bytes = numberOf(entry, AtByteSize)};
     switch (entry.tag) {
         case BaseType: type.kind = kindOfEncoding(numberOf(entry, AtEncoding)); return type;
-        case PointerType: return {.kind = Kind::Pointer, .name = inner.name + "*", .bytes = 8, .element = &inner};
+        case PointerType:
+            return {.kind = DataType::Kind::Pointer, .name = inner.name + "*", .bytes = 8, .element = &inner};
         case ReferenceType:
         case RvalueReferenceType:
-            return {.kind = Kind::Reference, .name = inner.name + "&", .bytes = 8, .element = &inner};
+            return {.kind = DataType::Kind::Reference, .name = inner.name + "&", .bytes = 8, .element = &inner};
         case ArrayType: return describeArray(offset, inner);
         case SubroutineType: return {.name = inner.name + "()"};
         case VolatileType:
         case RestrictType: return inner;
         case ConstType:
             type = inner;
-            if (!inner.isConst) type.name = inner.kind == Kind::Pointer ? inner.name + " const" : "const " + inner.name;
+            if (!inner.isConst)
+                type.name = inner.kind == DataType::Kind::Pointer ? inner.name + " const" : "const " + inner.name;
             type.isConst = true;
             return type;
         case Typedef:
@@ -75,15 +77,15 @@ DataType TypeReader::describe(std::uint64_t offset, int depth) {
             type.isTexture = inner.isTexture || type.name == "cudaTextureObject_t";
             return type;
         case EnumerationType:
-            type.kind = inner.kind == Kind::Unsigned ? Kind::Unsigned : Kind::Signed;
+            type.kind = inner.kind == DataType::Kind::Unsigned ? DataType::Kind::Unsigned : DataType::Kind::Signed;
             for (const Entry* child : entry.children)
                 type.enumerators.emplace(static_cast<std::int64_t>(numberOf(*child, AtConstValue)), nameOf(*child));
             return type;
         case StructureType:
         case ClassType:
         case UnionType:
-            type.kind = type.name == "__half" ? Kind::Float : Kind::Struct;
-            if (type.kind == Kind::Struct) addMembers(entry, type);
+            type.kind = type.name == "__half" ? DataType::Kind::Float : DataType::Kind::Struct;
+            if (type.kind == DataType::Kind::Struct) addMembers(entry, type);
             return type;
         default: return type;
     }
@@ -99,8 +101,8 @@ DataType TypeReader::describeArray(std::uint64_t offset, const DataType& element
         if (count >> 31 != 0) count = 0;
         std::string name = inner->name;
         name.insert(std::min(name.find('['), name.size()), count > 0 ? fmt::format("[{}]", count) : "[]");
-        inner =
-            &(types_[{offset, axis}] = {Kind::Array, name, inner->bytes * count, inner->isConst, false, inner, count});
+        inner = &(types_[{offset, axis}] = {DataType::Kind::Array, name, inner->bytes * count, inner->isConst, false,
+                                            inner, count});
     }
     return *inner;
 }

@@ -1,5 +1,6 @@
 #include "simulator/run_grid.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <exception>
 #include <mutex>

@@ -161,12 +161,65 @@ void addGo(Table& table) {
                      "Stop the work in progress, and stay with what is on screen.",
                      always(CancelWork{}),
                      [](const Workspace& workspace) { return workspace.activity.has_value(); }});
-    table.push_back({"Go",
-                     "Clear selection",
-                     {ImGuiKey_Escape},
-                     "Let go of the selected pixel.",
-                     always(Select{}),
-                     [](const Workspace& workspace) { return workspace.selection.has_value(); }});
+    table.push_back(
+        {"Go",
+         "Clear selection",
+         {ImGuiKey_Escape},
+         "Let go of the selected pixel.",
+         always(Select{}),
+         [](const Workspace& workspace) { return workspace.selection || workspace.investigation.hasThread(); }});
+}
+
+// Visual Studio's keys. Shift is taken by Step out, so it is Ctrl that reverses each.
+void addDebug(Table& table) {
+    const auto hasThread = [](const Workspace& workspace) { return workspace.investigation.hasThread(); };
+    const auto add = [&](const char* name, ImGuiKeyChord key, Motion motion, const char* forwards,
+                         const char* backwards) {
+        table.push_back(
+            {"Debug", name, {key}, forwards, always(DebugMove{motion, Direction::Forward}), hasThread, {}, true});
+        table.push_back({"Debug",
+                         std::string(name) + " backwards",
+                         {ctrl | key},
+                         backwards,
+                         always(DebugMove{motion, Direction::Backward}),
+                         hasThread,
+                         {},
+                         true});
+    };
+    add("Continue", ImGuiKey_F5, Motion::Continue, "Run the selected pixel's thread to the next breakpoint.",
+        "Run back to the last breakpoint.");
+    add("Step over", ImGuiKey_F10, Motion::Over, "Run this line, with any calls in it.",
+        "Undo the last line, with any calls in it.");
+    add("Step into", ImGuiKey_F11, Motion::Into, "Go to the next line, inside a call if there is one.",
+        "Go back one line, into a call if there was one.");
+    add("Step out", shift | ImGuiKey_F11, Motion::Out, "Run until this function has returned.",
+        "Go back to where this function was called.");
+    add("Run to barrier", ImGuiKey_F6, Motion::ToBarrier, "Run to the next __syncthreads().",
+        "Go back to the last __syncthreads().");
+    add("Run to memory access", ImGuiKey_F7, Motion::ToMemoryAccess, "Run to the next load, store or fetch.",
+        "Go back to the last load, store or fetch.");
+    add("Step instruction", ImGuiKey_F8, Motion::Instruction, "Run one PTX instruction.", "Undo one PTX instruction.");
+    table.push_back({"Debug",
+                     "Go to the write",
+                     {ImGuiKey_F4},
+                     "Go to the moment at which the thread writes the selected pixel.",
+                     always(DebugToWrite{}),
+                     hasThread});
+    const auto currentFile = [](const Workspace& workspace) {
+        const Investigation& found = workspace.investigation;
+        return found.debug && found.debug->place.line > 0 ? found.file(found.debug->place.file) : nullptr;
+    };
+    table.push_back({"Debug",
+                     "Toggle breakpoint",
+                     {ImGuiKey_F9},
+                     "Set or clear a breakpoint on the current line.",
+                     [currentFile](const Workspace& workspace) {
+                         View view = workspace.view;
+                         toggleBreakpoint(view, currentFile(workspace)->name,
+                                          workspace.investigation.debug->place.line);
+                         return view;
+                     },
+                     [currentFile](const Workspace& workspace) { return currentFile(workspace) != nullptr; }});
 }
 
 void addView(Table& table) {
@@ -262,7 +315,7 @@ void addWindow(Table& table) {
 const std::vector<Action>& allActions() {
     static const Table table = [] {
         Table all;
-        for (const auto add : {addFile, addLabs, addView, addGo, addWindow}) add(all);
+        for (const auto add : {addFile, addLabs, addView, addGo, addDebug, addWindow}) add(all);
         return all;
     }();
     return table;

@@ -5,6 +5,7 @@
 #include <variant>
 #include <vector>
 
+#include "analysis/debugger/debugger.hpp"
 #include "image/samples.hpp"
 #include "labs/settings.hpp"
 #include "ui/view.hpp"
@@ -33,13 +34,33 @@ struct SaveView {
 struct SaveBuffer {
     std::string path;
 };
+// To the launch that wrote a pixel which this one read.
+struct FollowInput {
+    BufferPtr buffer;
+    int x, y;
+};
+struct GoToThread {
+    std::int64_t number;
+};
+struct DebugMove {
+    Motion motion;
+    Direction direction;
+};
+struct DebugSeek {
+    std::int64_t position;
+};
+struct DebugToWrite {};
+struct FocusLane {
+    int warp, lane;
+};
 struct CancelWork {};
 struct DismissNotice {};
 struct Quit {};
 
 // Settings and a View replace the workspace's own.
-using Command = std::variant<Settings, View, OpenFile, OpenSample, Seek, Play, Select, PinResult, SaveView, SaveBuffer,
-                             CancelWork, DismissNotice, Quit>;
+using Command =
+    std::variant<Settings, View, OpenFile, OpenSample, Seek, Play, Select, PinResult, SaveView, SaveBuffer, FollowInput,
+                 GoToThread, DebugMove, DebugSeek, DebugToWrite, FocusLane, CancelWork, DismissNotice, Quit>;
 using Commands = std::vector<Command>;
 
 }  // namespace warploupe::ui

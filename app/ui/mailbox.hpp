@@ -8,6 +8,9 @@
 #include <utility>
 #include <vector>
 
+#include "base/cancellation.hpp"
+#include "labs/worker.hpp"
+
 namespace warploupe::ui {
 
 class Mailbox {
@@ -20,6 +23,21 @@ public:
             letters_.push_back(std::move(letter));
         }
         wake_();
+    }
+
+    // The same job, but its failure is posted to `onFailure` as a sentence for the user.
+    Worker::Job guard(Worker::Job work, std::function<void(const std::string&)> onFailure) {
+        return [this, work = std::move(work), onFailure = std::move(onFailure)](const std::stop_token& stop) {
+            try {
+                work(stop);
+            } catch (const Cancelled&) {
+                throw;
+            } catch (const std::bad_alloc&) {
+                post([onFailure] { onFailure("Out of memory. Use a smaller image, or close other programs."); });
+            } catch (const std::exception& error) {
+                post([onFailure, cause = std::string(error.what())] { onFailure(cause); });
+            }
+        };
     }
 
     // Runs what has been posted, and returns whether there was anything.

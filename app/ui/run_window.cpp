@@ -92,6 +92,7 @@ private:
         Ui ui{workspace, commands, renderer_, device_};
         drawLayout(ui);
         window_.render();
+        session_.setVisiblePixels(ui.visiblePixels);
         return ui.viewerArea;
     }
 

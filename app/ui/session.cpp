@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/cancellation.hpp"
 #include "base/error.hpp"
 #include "base/platform.hpp"
 #include "base/text.hpp"
@@ -29,6 +28,7 @@ Session::Session(Device& device, std::function<void()> wake, Settings settings)
       workspace_{.device = device.info(), .settings = std::move(settings), .folder = "."},
       labs_(device),
       mailbox_(wake),
+      investigator_(device, workspace_, mailbox_, wake),
       sceneWorker_(wake),
       sideWorker_(wake),
       openWorker_(wake),
@@ -43,23 +43,11 @@ void Session::apply(const Command& command) {
 }
 
 void Session::start(Worker& worker, Worker::Job work, std::function<void()> recover, double graceSeconds) {
-    const auto job = [this, work = std::move(work), recover = std::move(recover)](const std::stop_token& stop) {
-        std::string cause;
-        try {
-            return work(stop);
-        } catch (const Cancelled&) {
-            return;
-        } catch (const std::bad_alloc&) {
-            cause = "Out of memory. Use a smaller image, or close other programs.";
-        } catch (const std::exception& error) {
-            cause = error.what();
-        }
-        mailbox_.post([this, cause, recover] {
-            fail(cause);
-            if (recover) recover();
-        });
+    const auto onFailure = [this, recover = std::move(recover)](const std::string& cause) {
+        fail(cause);
+        if (recover) recover();
     };
-    worker.submit(job, graceSeconds);
+    worker.submit(mailbox_.guard(std::move(work), onFailure), graceSeconds);
 }
 
 void Session::handle(const Settings& settings) {
@@ -108,6 +96,7 @@ void Session::handle(const Play& command) {
 
 void Session::handle(const Select& command) {
     workspace_.selection = command.pixel;
+    investigator_.selectionChanged();
     dropHint();
     const Tile* tile = workspace_.selectedTile();
     if (command.pixel && (tile == nullptr || !tile->band)) return;
@@ -115,6 +104,22 @@ void Session::handle(const Select& command) {
     next.wavelets.coefficient =
         command.pixel ? std::optional(Coefficient{*tile->band, command.pixel->x, command.pixel->y}) : std::nullopt;
     handle(next);
+}
+
+void Session::handle(const FollowInput& command) {
+    const Scene& scene = *workspace_.scene;
+    const auto origin = scene.origins.find(command.buffer);
+    const Tile* tile = scene.tileShowing(command.buffer);
+    if (origin != scene.origins.end()) {
+        const auto [position, id] = origin->second;
+        handle(Select{Selection{id, command.x, command.y}});
+        handle(Seek{position});
+    } else if (tile != nullptr) {
+        handle(Select{Selection{tile->id, command.x, command.y}});
+    } else {
+        workspace_.notice = {Notice::Kind::Hint,
+                             "That is the image as loaded, or a stage that only the Steps view shows."};
+    }
 }
 
 void Session::handle(const PinResult&) {
@@ -173,6 +178,7 @@ void Session::save(std::function<Image()> produce, const std::string& path) {
 void Session::handle(const CancelWork&) {
     ++opening_;
     openingName_.clear();
+    investigator_.cancel();
     if (answered_ == request_ || !workspace_.scene) return;
     cancelled_ = request_;
     sceneWorker_.cancel();
@@ -264,10 +270,15 @@ bool Session::advancePlay() {
 
 bool Session::showActivity() {
     const bool opening = openWorker_.busy() && !openingName_.empty();
+    const char* inquiry = answered_ == request_ ? investigator_.activity() : nullptr;
+    const bool working = opening || answered_ != request_ || inquiry != nullptr;
+
     const double elapsed = sinceRequest_.seconds();
-    if ((!opening && answered_ == request_) || elapsed < secondsBeforeProgress)
+    if (!working || elapsed < secondsBeforeProgress)
         return std::exchange(workspace_.activity, std::nullopt).has_value();
-    const auto [text, share] = opening ? std::pair{"Opening " + openingName_, 0.0} : progress_.get();
+    const auto [text, share] = opening              ? std::pair{"Opening " + openingName_, 0.0}
+                               : inquiry != nullptr ? std::pair{std::string(inquiry), 0.0}
+                                                    : progress_.get();
     workspace_.activity = {text, share,
                            share > 0 && elapsed > 0.5 ? std::optional(elapsed * (1 - share) / share) : std::nullopt};
     return true;
@@ -277,6 +288,9 @@ bool Session::update() {
     bool changed = mailbox_.deliver();
     sceneWorker_.poll();
     changed = advancePlay() || changed;
+    if (investigator_.activity() == nullptr && answered_ == request_ && !openWorker_.busy()) sinceRequest_.restart();
+    if (workspace_.playing) investigator_.forget();
+    if (sceneIsCurrent() && !workspace_.playing) investigator_.update();
     embellish();
     refreshHistogram();
     return showActivity() || changed;
@@ -284,13 +298,13 @@ bool Session::update() {
 
 std::optional<double> Session::secondsUntilUpdate() const {
     if (workspace_.playing && sceneIsCurrent()) return std::max(0.0, secondsPerStep() - sincePlayStep_.seconds());
-    if (answered_ != request_ || openWorker_.busy()) return 0.1;
+    if (answered_ != request_ || openWorker_.busy() || investigator_.activity() != nullptr) return 0.1;
     return std::nullopt;
 }
 
 bool Session::busy() const {
-    return sceneWorker_.busy() || sideWorker_.busy() || openWorker_.busy() || saveWorker_.busy() || !mailbox_.empty() ||
-           viewToSave_;
+    return sceneWorker_.busy() || sideWorker_.busy() || openWorker_.busy() || saveWorker_.busy() ||
+           investigator_.activity() != nullptr || !mailbox_.empty() || viewToSave_;
 }
 
 }  // namespace warploupe::ui

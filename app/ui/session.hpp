@@ -9,6 +9,7 @@
 #include "labs/labs.hpp"
 #include "labs/worker.hpp"
 #include "ui/commands.hpp"
+#include "ui/investigator.hpp"
 #include "ui/mailbox.hpp"
 #include "ui/workspace.hpp"
 
@@ -33,6 +34,7 @@ public:
     // SaveView needs the window's pixels: it takes the path from here, and gives them to save().
     std::optional<std::string> takeViewToSave() { return std::exchange(viewToSave_, std::nullopt); }
     void save(std::function<Image()> produce, const std::string& path);
+    void setVisiblePixels(const Rect& area) { workspace_.visiblePixels = area; }
     void fail(std::string text) { workspace_.notice = {Notice::Kind::Failure, std::move(text)}; }
 
 private:
@@ -46,6 +48,8 @@ private:
     void handle(const PinResult& command);
     void handle(const SaveView& command) { viewToSave_ = command.path; }
     void handle(const SaveBuffer& command);
+    void handle(const FollowInput& command);
+    void handle(const auto& command) { investigator_.handle(command); }
     void handle(const CancelWork& command);
     void handle(const DismissNotice&) { workspace_.notice.reset(); }
     void handle(const Quit&) { quit_ = true; }
@@ -83,6 +87,7 @@ private:
     Labs labs_;
     Mailbox mailbox_;
     // Last, so that they stop before anything that their jobs use is destroyed.
+    Investigator investigator_;
     Worker sceneWorker_;
     Worker sideWorker_;
     Worker openWorker_;

@@ -18,6 +18,7 @@ struct Ui {
     // Filled in by the viewer, for the panels drawn after it.
     std::optional<Selection> hovered;
     Box viewerArea;
+    Rect visiblePixels;  // Of Workspace::tileWithStep().
 };
 
 // A copy of the settings or the view for controls to change. If they do, it is sent as a command.

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <string>
+#include <vector>
 
 #include "render/tile_renderer.hpp"
 
@@ -21,12 +22,24 @@ enum class Drawer { Source, Histogram, Profile, Change, Kernels, Subbands, Filte
 
 enum class Dialog { None, Open, SaveView, SaveBuffer, Keys };
 
-inline constexpr std::array mapNames{"off", "block", "warp", "lane", "threadIdx.x", "threadIdx.y", "thread"};
+inline constexpr std::array mapNames{"off",         "block",  "warp",   "lane",         "threadIdx.x",
+                                     "threadIdx.y", "thread", "writes", "instructions", "variable"};
 inline constexpr std::array playSpeeds{1, 4, 15, 30, 60};
+
+enum class DebugPage { Locals, Lanes, Ptx, Memory, Traffic, Breakpoints };
+
+// By its file's name, so that it holds for every kernel built from that file.
+struct NamedBreakpoint {
+    std::string file;
+    int line = 0;
+    std::string condition;
+    bool operator==(const NamedBreakpoint&) const = default;
+};
 
 struct View {
     std::array<Camera, 3> cameras;
     MapKind map = MapKind::None;
+    std::string mapVariable = "x";
     int channel = -1;  // All.
     bool autoRange = false;
     Range range;  // Where black and white are, as shares of a tile's own range.
@@ -34,14 +47,21 @@ struct View {
     bool profileAlongRow = true;
     int speed = 30;  // Iterations a second, at most.
 
+    DebugPage debugPage = DebugPage::Locals;
+    std::vector<NamedBreakpoint> breakpoints;
+    std::vector<std::string> watches;
+    std::string laneVariable;
+    bool trafficOfLaunch = false;
+    int trafficRow = 0;
+
     bool showSettings = true;
     bool showInspector = true;
     bool showFilmstrip = true;
     bool showDrawer = false;
     Drawer drawer = Drawer::Source;
-    float settingsWidth = 14.2f;  // These three are in multiples of the font's size.
+    float settingsWidth = 14.2f;  // These two are in multiples of the font's size.
     float inspectorWidth = 13.4f;
-    float drawerHeight = 12;
+    float drawerShare = 0.38f;  // Of the window's height.
 
     float scale = 1;
     bool light = false;
@@ -50,6 +70,11 @@ struct View {
 
     bool operator==(const View&) const = default;
 };
+
+inline void toggleBreakpoint(View& view, const std::string& file, int line) {
+    const auto isHere = [&](const NamedBreakpoint& each) { return each.file == file && each.line == line; };
+    if (std::erase_if(view.breakpoints, isHere) == 0) view.breakpoints.push_back({file, line});
+}
 
 // A pixel of a tile.
 struct Selection {

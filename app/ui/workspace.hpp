@@ -4,6 +4,7 @@
 #include <string>
 
 #include "labs/scene.hpp"
+#include "ui/investigation.hpp"
 #include "ui/view.hpp"
 
 namespace warploupe::ui {
@@ -28,6 +29,8 @@ struct Workspace {
     View view;
     ScenePtr scene;  // May lag behind the settings. Null until the first is ready.
     std::optional<Selection> selection;
+    Investigation investigation;
+    Rect visiblePixels;  // Of tileWithStep(): where a slow map starts.
 
     bool playing = false;
     double playRate = 0;  // Measured steps a second.
@@ -47,6 +50,16 @@ struct Workspace {
     // What the histogram, the source and Save Buffer are about.
     const Tile* subject() const {
         return selectedTile() != nullptr ? selectedTile() : scene ? scene->result() : nullptr;
+    }
+    // The output whose launch is on screen: the selected one, or else the result.
+    const Tile* tileWithStep() const {
+        for (const Tile* tile : {selectedTile(), scene ? scene->result() : nullptr}) {
+            if (tile != nullptr && tile->step) return tile;
+        }
+        return nullptr;
+    }
+    StepPtr stepOnScreen() const {
+        return investigation.step ? investigation.step : tileWithStep() != nullptr ? tileWithStep()->step : nullptr;
     }
 };
 

@@ -1,5 +1,6 @@
 // What the simulator believes of textures, against a card.
 
+#include <fmt/format.h>
 #include <bit>
 #include <cmath>
 #include <cstring>

@@ -1,5 +1,6 @@
 #include "devices.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <random>

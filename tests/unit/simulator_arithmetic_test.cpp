@@ -1,5 +1,6 @@
 // Single instructions on seeded and awkward inputs: against the host's arithmetic, and against a card.
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <bit>
 #include <cmath>

@@ -1,5 +1,6 @@
 // The texture unit against what an H100 returned.
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <bit>
 #include <cmath>

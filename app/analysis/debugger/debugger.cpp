@@ -1,5 +1,7 @@
 #include "analysis/debugger/debugger.hpp"
 
+#include <algorithm>
+
 #include "analysis/debugger/expression.hpp"
 #include "analysis/debugger/history.hpp"
 #include "analysis/debugger/snapshot.hpp"

@@ -1,5 +1,6 @@
 #include "analysis/debugger/expression.hpp"
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <utility>

@@ -1,5 +1,7 @@
 #include "analysis/debugger/history.hpp"
 
+#include <algorithm>
+
 namespace warploupe {
 namespace {
 

@@ -1,5 +1,7 @@
 // The arrays of a DebugView.
 
+#include <algorithm>
+
 #include "analysis/debugger/snapshot.hpp"
 #include "analysis/debugger/values.hpp"
 #include "base/error.hpp"

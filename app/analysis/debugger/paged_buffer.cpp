@@ -1,5 +1,7 @@
 #include "analysis/debugger/paged_buffer.hpp"
 
+#include <algorithm>
+
 namespace warploupe {
 
 std::shared_ptr<PagedBuffer::Page>& PagedBuffer::original(std::size_t number) {

@@ -1,5 +1,6 @@
 #include "analysis/debugger/replay.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 

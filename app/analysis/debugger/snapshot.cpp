@@ -1,5 +1,7 @@
 #include "analysis/debugger/snapshot.hpp"
 
+#include <algorithm>
+
 #include <fmt/ranges.h>
 
 #include "analysis/debugger/expression.hpp"

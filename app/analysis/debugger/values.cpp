@@ -1,5 +1,6 @@
 #include "analysis/debugger/values.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include "base/error.hpp"

@@ -1,5 +1,7 @@
 #include "analysis/explain/arithmetic.hpp"
 
+#include <algorithm>
+
 #include "analysis/debugger/expression.hpp"
 #include "base/error.hpp"
 

@@ -1,5 +1,7 @@
 // From DataFlow's graph to an Explanation's lists.
 
+#include <algorithm>
+
 #include "analysis/debugger/values.hpp"
 #include "analysis/explain/data_flow.hpp"
 #include "analysis/fetches.hpp"

@@ -97,7 +97,11 @@ public:
                 std::copy_n(texel.begin(), image.shape.channels, image.pixel(x, y));
             }
         }
-        Tile tile{.id = "texels", .image = upload(device_, image), .range = texels_.range, .opaque = true};
+        Tile tile{.id = "texels",
+                  .image = upload(device_, image),
+                  .range = texels_.range,
+                  .opaque = true,
+                  .standsFor = buffer_};
         std::string caption =
             settings_.memory == TextureMemory::Array ? "a CUDA array" : "linear, " + describeBytes(layout.rowBytes());
         if (settings_.memory == TextureMemory::Pitched) {

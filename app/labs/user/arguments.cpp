@@ -1,6 +1,8 @@
 #include "labs/user/arguments.hpp"
 
+#include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <cstring>
 #include <set>
 

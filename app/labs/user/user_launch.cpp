@@ -1,5 +1,7 @@
 #include "labs/user/user_launch.hpp"
 
+#include <algorithm>
+
 #include "analysis/source_map.hpp"
 #include "base/text.hpp"
 #include "device/simulated_device.hpp"

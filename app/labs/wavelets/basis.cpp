@@ -1,5 +1,7 @@
 #include "labs/wavelets/basis.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 namespace warploupe {

@@ -18,7 +18,9 @@ bool hasPyramid(const Workspace& workspace) {
 }
 
 constexpr std::array<DrawerTab, 8> tabs{{
-    {Drawer::Source, "Source", "The CUDA source of the launch on screen.", anyLab, drawSourceTab, true},
+    {Drawer::Source, "Source",
+     "The CUDA source of the launch on screen, and the debugger for the selected pixel's thread.", anyLab,
+     drawSourceTab, true},
     {Drawer::Histogram, "Histogram",
      "How often each value occurs in the result, or in the buffer of the selected pixel.", anyLab, drawHistogramTab},
     {Drawer::Profile, "Profile", "The values along the row or column of the selected pixel.", anyLab, drawProfileTab},

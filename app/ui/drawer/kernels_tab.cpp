@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "base/text.hpp"
 #include "ui/drawer/drawer.hpp"
 #include "ui/plots.hpp"

@@ -1,32 +1,92 @@
+// The source and, once a thread is chosen, the debugger around it.
+
 #include <algorithm>
 
-#include "base/platform.hpp"
-#include "ui/code_view.hpp"
+#include "ui/actions.hpp"
+#include "ui/debugger/debugger_panels.hpp"
 #include "ui/drawer/drawer.hpp"
 #include "ui/widgets.hpp"
 
 namespace warploupe::ui {
+namespace {
 
-void drawSourceTab(Ui& ui, const Scene& scene) {
-    const Tile* subject = ui.workspace.subject();
-    const Tile* tile = subject != nullptr && subject->step ? subject : scene.result();
-    if (tile == nullptr || !tile->step) return dimText("No kernel has run yet. Step forward.");
-    const Kernel& kernel = tile->step->launch.kernel;
-    const ptx::Module& module = kernel.module->ptx(Build::Optimised);
-    const ptx::Location& start = module.locations.at(kernel.function().instructions.front().location);
-    const std::string source = kernel.module->code().readSource(module.files.at(start.file));
-
-    beginSheet(kernel.name.c_str());
-    ImGui::PushFont(theme().mono, ImGui::GetStyle().FontSizeBase * codeSize);
-    ImGui::PushStyleVarY(ImGuiStyleVar_ItemSpacing, 1);
-    for (int number = 1; const std::string_view line : splitLines(source)) {
-        dimText(fmt::format("{:3} ", number));
-        if (number++ == start.line && ImGui::IsWindowAppearing()) ImGui::SetScrollHereY(0.1f);
+void drawMotionButtons(Ui& ui) {
+    using Button = std::pair<const char*, const char*>;
+    constexpr std::array<Button, 6> buttons{{{"Step over", "Over"},
+                                             {"Step into", "In"},
+                                             {"Step out", "Out"},
+                                             {"Continue", "Run"},
+                                             {"Run to barrier", "Barrier"},
+                                             {"Run to memory access", "Access"}}};
+    for (const auto& [name, label] : buttons) {
+        actionButton(ui, fmt::format("{} backwards", name), fmt::format("‹##{}", name));
+        ImGui::SameLine(0, 1);
+        actionButton(ui, name, fmt::format("{} ›", label));
         ImGui::SameLine();
-        drawCodeLine(line);
     }
-    ImGui::PopStyleVar();
-    ImGui::PopFont();
+    actionButton(ui, "Go to the write", "Write");
+}
+
+void drawToolbar(Ui& ui, const DebugView& debug) {
+    const UseFont font(nullptr, 0.9f);
+    drawMotionButtons(ui);
+    continueLine(em(6));
+    auto position = static_cast<ImS64>(debug.position);
+    const ImS64 first = 0;
+    const ImS64 last = debug.length - 1;
+    ImGui::SetNextItemWidth(-FLT_MIN);
+    const std::string format = fmt::format("%lld of {}", last);
+    if (ImGui::SliderScalar("##run", ImGuiDataType_S64, &position, &first, &last, format.c_str(),
+                            ImGuiSliderFlags_AlwaysClamp))
+        ui.commands.emplace_back(DebugSeek{position});
+    landmarks::item("Thread's run");
+    tooltip("The thread's whole run, in instructions of the -G build. Drag to any moment.");
+    if (!debug.fault.empty()) paragraph(debug.fault, theme().failure);
+    if (!debug.mismatch.empty()) paragraph(debug.mismatch, theme().caution);
+    if (!debug.note.empty()) paragraph(debug.note, theme().caution);
+}
+
+void drawPage(Ui& ui, const DebugView& debug) {
+    constexpr std::array names{"Locals", "Lanes", "PTX", "Memory", "Traffic", "Breaks"};
+    constexpr std::array helps{"The call stack, each call's variables, and your watches.",
+                               "The block's warps, this warp's 32 lanes, and one variable in all of them.",
+                               "The instructions behind the source, and the registers.",
+                               "Shared memory as the warps fill it, and constant and local memory.",
+                               "Each line's memory requests, with their sectors and bank conflicts.",
+                               "Your breakpoints, and their conditions."};
+    constexpr std::array pages{drawLocalsPage, drawLanesPage,   drawPtxPage,
+                               drawMemoryPage, drawTrafficPage, drawBreakpointsPage};
+    const UseFont font(nullptr, 0.9f);
+    const DebugPage page = ui.workspace.view.debugPage;
+    segmentsOf("Page", editView(ui)->debugPage, names, helps);
+    ImGui::BeginChild(names[static_cast<int>(page)]);
+    pages[static_cast<int>(page)](ui, debug);
+    ImGui::EndChild();
+}
+
+}  // namespace
+
+void drawSourceTab(Ui& ui, const Scene&) {
+    const Investigation& found = ui.workspace.investigation;
+    if (!ui.workspace.stepOnScreen()) return dimText("No kernel has run yet. Step forward.");
+    if (!found.files || found.files->empty()) return;
+    const DebugView* debug = found.debug.get();
+    if (debug != nullptr) {
+        drawToolbar(ui, *debug);
+    } else {
+        dimText(
+            "Click an output pixel to step its thread. Click a variable to map it over the picture, or a line number "
+            "to break there.");
+    }
+    const SourceFile* current = debug != nullptr ? found.file(debug->place.file) : nullptr;
+    const float side = debug != nullptr ? std::clamp(ImGui::GetContentRegionAvail().x * 0.4f, em(17), em(30)) : 0;
+    ImGui::BeginChild("listing", {-side, 0});
+    drawSourceListing(ui, current != nullptr && debug->place.line > 0 ? *current : found.files->front(), debug);
+    ImGui::EndChild();
+    if (debug == nullptr) return;
+    ImGui::SameLine();
+    ImGui::BeginChild("side");
+    drawPage(ui, *debug);
     ImGui::EndChild();
 }
 

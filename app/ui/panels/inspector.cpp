@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "base/text.hpp"
+#include "ui/debugger/debugger_panels.hpp"
 #include "ui/panels/panels.hpp"
 #include "ui/readout.hpp"
 #include "ui/viewer/viewer.hpp"
@@ -62,7 +63,7 @@ void drawInspector(Ui& ui) {
     if (scene.probe) drawProbeReport(ui, scene);
     if (const Tile* tile = workspace.selectedTile()) {
         drawPixelFacts(ui, *tile, workspace.selection->x, workspace.selection->y);
-    } else if (!scene.probe) {
+    } else if (!scene.probe && !workspace.investigation.hasThread()) {
         heading("Pixel");
         paragraph(scene.wavelets && scene.settings.wavelets.view == WaveletView::Subbands
                       ? "Click a coefficient to see its support, its basis function and the thread that wrote it."
@@ -70,6 +71,7 @@ void drawInspector(Ui& ui) {
     }
     if (scene.comparison) drawDistance("Against the reference", *scene.comparison);
     if (scene.wavelets) drawWaveletReport(*scene.wavelets);
+    drawThreadReport(ui);
     const Tile* subject = workspace.subject();
     if (subject == nullptr || !scene.finished) return;
     if (subject->step) drawLaunch(subject->step->launch);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "ui/actions.hpp"
 #include "ui/drawer/drawer.hpp"
@@ -90,7 +91,7 @@ void drawLayout(Ui& ui) {
     const DrawerTab* tab = openDrawerTab(workspace);
     const bool wide = tab != nullptr && tab->wide;
     const float drawerTop =
-        bottom - bar - (tab != nullptr ? std::min(em(view.drawerHeight), std::floor(bottom - bar - em(12))) : 0);
+        bottom - bar - (tab != nullptr ? std::floor(std::min(view.drawerShare * size.y, bottom - bar - em(12))) : 0);
 
     const float drawerRight = wide ? size.x : right;
     const float inspectorBottom = wide ? drawerTop : bottom;
@@ -112,8 +113,10 @@ void drawLayout(Ui& ui) {
                size.x * 0.36f / em());
         resize(edit->inspectorWidth, edit->showInspector,
                -splitter("inspector edge", {right, bar}, {right, inspectorBottom}), 12, size.x * 0.3f / em());
-        resize(edit->drawerHeight, edit->showDrawer,
-               -splitter("drawer edge", {left, drawerTop}, {drawerRight, drawerTop}), 7, (bottom - bar) / em() - 12);
+        const float share = em() / size.y;
+        resize(edit->drawerShare, edit->showDrawer,
+               -share * splitter("drawer edge", {left, drawerTop}, {drawerRight, drawerTop}), 7 * share,
+               (bottom - bar) / size.y - 12 * share);
     }
     drawFileBrowser(ui);
     drawKeyHelp(ui);

@@ -1,5 +1,6 @@
 // The status line, and the notice above the picture.
 
+#include <algorithm>
 #include <cmath>
 
 #include "ui/actions.hpp"

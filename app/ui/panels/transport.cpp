@@ -1,6 +1,7 @@
 // The play buttons, the scrubber and the filmstrip.
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/text.hpp"
 #include "ui/actions.hpp"

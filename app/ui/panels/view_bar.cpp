@@ -1,3 +1,6 @@
+#include <imgui.h>
+#include <imgui_stdlib.h>
+
 #include "ui/actions.hpp"
 #include "ui/panels/panels.hpp"
 #include "ui/widgets.hpp"
@@ -20,6 +23,19 @@ void drawComparison(Ui& ui) {
         "What the result is compared with. Another kernel runs this one launch on the same input.", ""));
     continueLine(buttonWidth("Pin"));
     actionButton(ui, "Pin result", "Pin");
+}
+
+void drawMapVariable(View& view) {
+    std::string typed = view.mapVariable;
+    continueLine(em(5));
+    ImGui::SetNextItemWidth(em(5));
+    if (ImGui::InputText("##variable", &typed,
+                         ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_AutoSelectAll))
+        view.mapVariable = typed;
+    landmarks::item("Map variable");
+    tooltip(
+        "A local variable of the kernel, or an expression such as x % 4. Press Enter, or click a variable in the "
+        "source.");
 }
 
 void drawDisplay(Ui& ui, View& view) {
@@ -68,7 +84,10 @@ void drawViewBar(Ui& ui) {
                                              "Colour each output pixel by the thread that wrote it. This is recorded "
                                              "while the kernel runs, not worked out from the pixel's position.",
                                              "Map: "));
+    if (view->map == MapKind::Variable) drawMapVariable(*view);
     drawComparison(ui);
+    if (const std::string& problem = ui.workspace.investigation.map.problem; !problem.empty())
+        paragraph(problem, theme().failure);
 }
 
 }  // namespace warploupe::ui

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <utility>
 
+#include "ui/debugger/debugger_panels.hpp"
 #include "ui/viewer/viewer.hpp"
 #include "ui/widgets.hpp"
 
@@ -66,7 +67,7 @@ public:
             return;
         }
         ui_.hovered = pixelAt(io.MousePos);
-        if (clicked) ui_.commands.emplace_back(Select{ui_.hovered});
+        if (clicked) pick();
         if (!ui_.hovered) return;
         ImGui::SetNextWindowSize({em(10.5f), 0});
         ImGui::BeginTooltip();
@@ -116,6 +117,17 @@ private:
         const double zoom = fit_ * camera_.magnification;
         centreOn({anchor.x + (screen.x + screen.width / 2 - pointer.x) / zoom,
                   anchor.y + (screen.y + screen.height / 2 - pointer.y) / zoom});
+    }
+
+    // A pixel that the selected thread read leads on to its own writer.
+    void pick() {
+        const std::optional<Selection>& pixel = ui_.hovered;
+        const Tile* tile = pixel ? ui_.workspace.scene->tile(pixel->tile) : nullptr;
+        if (pixel && tile != nullptr && wasRead(ui_.workspace.investigation, *tile, pixel->x, pixel->y)) {
+            ui_.commands.emplace_back(FollowInput{tile->image.buffer, pixel->x, pixel->y});
+        } else {
+            ui_.commands.emplace_back(Select{pixel});
+        }
     }
 
     float wipeLine() {
@@ -171,10 +183,14 @@ private:
                       .isSigned = tile.isSigned,
                       .opaque = tile.opaque,
                       .channel = view_->channel,
-                      .map = mapOn(tile, *view_)};
+                      .map = mapOn(tile, ui_.workspace)};
         if (draw.map != MapKind::None) {
             draw.writers = tile.writers();
             draw.grid = tile.step->launch.grid;
+        }
+        if (draw.map >= MapKind::Writes) {
+            draw.mapValues = ui_.workspace.investigation.map.values;
+            draw.mapRange = ui_.workspace.investigation.map.range;
         }
         ui_.renderer.draw(*ImGui::GetWindowDrawList(), slot, draw);
         ImGui::PushClipRect(topLeft(clip), bottomRight(clip), true);

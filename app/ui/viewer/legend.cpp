@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "ui/viewer/viewer.hpp"
 #include "ui/widgets.hpp"
@@ -46,11 +47,27 @@ private:
     ImVec2 end_;
 };
 
+void describeValueMap(Strip& strip, const Workspace& workspace) {
+    const ValueMap& map = workspace.investigation.map;
+    strip.label(map.kind == MapKind::Variable ? map.variable : mapNames[static_cast<int>(workspace.view.map)],
+                theme().text);
+    if (!map.problem.empty()) return strip.label("has no map", theme().failure);
+    if (workspace.playing) return strip.label("needs a pause");
+    if (map.values && map.kind == MapKind::Writes) {
+        strip.swatch(IM_COL32(255, 0, 204, 255), "never");
+        strip.swatch(toColour(categoryColours[4]), "once");
+        strip.swatch(toColour(categoryColours[5]), "more");
+    } else if (map.values) {
+        strip.ramp(sequentialRamp, formatValue(map.range.low), formatValue(map.range.high));
+    }
+    strip.label(map.progress < 1 ? fmt::format("simulating, {:.0f} %", 100 * map.progress) : "simulated");
+}
+
 void describeMap(Strip& strip, MapKind map, const Grid& grid) {
     strip.label(mapNames[static_cast<int>(map)], theme().text);
     if (map == MapKind::Block) {
         for (const Rgb& colour : categoryColours) strip.swatch(toColour(colour));
-        return strip.label("  neighbours differ");
+        return strip.label("  grey: past the edge");
     }
     if (map == MapKind::Warp) {
         for (int warp = 0; warp < std::min<int>(grid.warpsPerBlock(), categoryColours.size()); ++warp)
@@ -83,7 +100,9 @@ void drawLegend(Ui& ui, const Pane& pane, const Box& box) {
     Strip strip(box);
     if (tile.summary.nans > 0) strip.swatch(IM_COL32(255, 0, 255, 255), "NaN");
     if (tile.summary.infinities > 0) strip.swatch(IM_COL32(0, 255, 255, 255), "infinite");
-    if (const MapKind map = mapOn(tile, view); map != MapKind::None)
+    if (view.map >= MapKind::Writes && ui.workspace.tileWithStep() == &tile)
+        return describeValueMap(strip, ui.workspace);
+    if (const MapKind map = mapOn(tile, ui.workspace); map != MapKind::None)
         return describeMap(strip, map, tile.step->launch.grid);
     const Range range = shownRange(tile, view);
     if (!tile.isSigned && range == Range{}) return;

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "base/text.hpp"
+#include "ui/debugger/debugger_panels.hpp"
 #include "ui/readout.hpp"
 #include "ui/viewer/viewer.hpp"
 #include "ui/widgets.hpp"
@@ -60,11 +61,11 @@ void drawCell(ImVec2 centre, const std::vector<std::string>& lines, bool asChann
 // They fade in as pixels grow.
 void drawNumbers(Ui& ui, const Tile& tile, const Projection& projection, const Box& clip) {
     const View& view = ui.workspace.view;
-    const MapKind map = mapOn(tile, view);
+    const MapKind map = mapOn(tile, ui.workspace);
     const auto size = static_cast<float>(projection.zoom * tile.pixelSize);
     const int channels = tile.image.shape.channels;
     const bool alone = view.channel >= 0 && view.channel < channels;
-    const float needed = em(map != MapKind::None     ? (map == MapKind::Block ? 2.0f : 1.3f)
+    const float needed = em(map != MapKind::None     ? (map == MapKind::Block || map >= MapKind::Writes ? 2.0f : 1.3f)
                             : channels > 2 && !alone ? 2.7f
                                                      : 1.9f);
     const Rect area = visiblePixels(tile, projection, clip);
@@ -72,16 +73,18 @@ void drawNumbers(Ui& ui, const Tile& tile, const Projection& projection, const B
 
     const float alpha = std::min(1.0f, 0.45f + 4 * (size / needed - 1));
     const UseFont font(nullptr, std::min(1.0f, std::floor(14 * size / needed) / 20));
-    const std::vector<int> writers =
-        map != MapKind::None ? readWriters(ui.device, tile, area, view.channel) : std::vector<int>();
-    const Image values = map == MapKind::None ? download(ui.device, tile.image, area) : Image();
+    const bool ofWriters = map != MapKind::None && map < MapKind::Writes;
+    const DeviceImage shown =
+        map == MapKind::None ? tile.image : DeviceImage{ui.workspace.investigation.map.values, {}};
+    const std::vector<int> writers = ofWriters ? readWriters(ui.device, tile, area, view.channel) : std::vector<int>();
+    const Image values = ofWriters ? Image() : download(ui.device, shown, area);
     for (int y = 0; y < area.height; ++y) {
         for (int x = 0; x < area.width; ++x) {
             std::vector<std::string> lines;
-            if (map != MapKind::None)
-                lines = mapLines(tile.step->launch.grid, writers[y * area.width + x], map, size > em(4.5f));
-            for (int c = 0; c < channels && map == MapKind::None; ++c) {
-                if (!alone || c == view.channel) lines.push_back(formatValue(values.pixel(x, y)[c]));
+            if (ofWriters) lines = mapLines(tile.step->launch.grid, writers[y * area.width + x], map, size > em(4.5f));
+            for (int c = 0; c < values.shape.channels && !ofWriters; ++c) {
+                if (!alone || c == view.channel || map != MapKind::None)
+                    lines.push_back(formatValue(values.pixel(x, y)[c]));
             }
             if (tile.isSigned && lines == std::vector<std::string>{"0"}) continue;
             drawCell(projection.toScreen(tile, area.x + x + 0.5, area.y + y + 0.5), lines,
@@ -132,7 +135,9 @@ void drawTileOverlay(Ui& ui, const Tile& tile, const Projection& projection, con
                     fmt::format("outside: {}", nameOf(addressModeNames, *tile.apron)));
         }
     }
+    if (ui.workspace.tileWithStep() == &tile) ui.visiblePixels = visiblePixels(tile, projection, clip);
     drawNumbers(ui, tile, projection, clip);
+    drawThreadOverlay(ui, tile, projection);
 
     const ImVec2 corner{std::max(from.x, topLeft(clip).x) + 2, std::max(from.y, topLeft(clip).y) + 2};
     const UseFont font(theme().strong, to.x - from.x < em(4) ? 0.75f : 1);

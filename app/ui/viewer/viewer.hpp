@@ -43,7 +43,13 @@ void drawMarker(ImVec2 from, ImVec2 to, ImU32 colour);
 void drawLegend(Ui& ui, const Pane& pane, const Box& strip);
 
 // The map that is drawn over this tile, if any.
-inline MapKind mapOn(const Tile& tile, const View& view) { return tile.step ? view.map : MapKind::None; }
+inline MapKind mapOn(const Tile& tile, const Workspace& workspace) {
+    const ValueMap& simulated = workspace.investigation.map;
+    const MapKind kind = workspace.view.map;
+    const bool ready =
+        kind < MapKind::Writes || (simulated.kind == kind && simulated.values && tile.shows(simulated.output));
+    return tile.step && ready ? kind : MapKind::None;
+}
 
 inline ImVec2 topLeft(const Box& box) { return {static_cast<float>(box.x), static_cast<float>(box.y)}; }
 inline ImVec2 bottomRight(const Box& box) {

@@ -1,0 +1,149 @@
+// Variables and watches, and the list of breakpoints.
+
+#include <imgui.h>
+#include <imgui_stdlib.h>
+
+#include <algorithm>
+#include <ranges>
+#include <utility>
+
+#include "ui/debugger/debugger_panels.hpp"
+#include "ui/widgets.hpp"
+
+namespace warploupe::ui {
+namespace {
+
+const VariableView* findIn(const std::vector<VariableView>& variables, std::string_view path) {
+    const std::string_view head = path.substr(0, path.find('.'));
+    for (const VariableView& variable : variables | std::views::reverse) {
+        if (variable.name == path) return &variable;
+        if (variable.name == head) return findIn(variable.children, path.substr(head.size() + 1));
+    }
+    return nullptr;
+}
+
+void drawVariable(Ui& ui, const VariableView& variable, const std::string& path, int id) {
+    ImGui::TableNextColumn();
+    ImGui::PushID(id);
+    const bool open = ImGui::TreeNodeEx(
+        "node", ImGuiTreeNodeFlags_SpanAllColumns | (variable.children.empty() ? ImGuiTreeNodeFlags_Leaf : 0), "%s",
+        variable.name.c_str());
+    landmarks::item("Local/" + path);
+    landmarks::text(path + " = " + variable.text);
+    tooltip(fmt::format("{} {} = {}\nRight-click to map it, watch it or see it in all lanes.", variable.type, path,
+                        variable.text));
+    if (ImGui::BeginPopupContextItem()) {
+        drawVariableMenu(ui, path);
+        ImGui::EndPopup();
+    }
+    ImGui::TableNextColumn();
+    text(variable.text, variable.hasValue ? theme().text : theme().dim);
+    for (int i = 0; open && i < std::ssize(variable.children); ++i) {
+        const std::string& name = variable.children[i].name;
+        drawVariable(ui, variable.children[i], name.starts_with('[') ? path + name : fmt::format("{}.{}", path, name),
+                     i);
+    }
+    if (open) ImGui::TreePop();
+    ImGui::PopID();
+}
+
+// The newest come first, since they are the ones that stepping changes.
+void drawVariables(Ui& ui, const std::vector<VariableView>& variables, int id) {
+    ImGui::PushID(id);
+    ImGui::PushStyleVarY(ImGuiStyleVar_CellPadding, 0);
+    if (ImGui::BeginTable("variables", 2)) {
+        ImGui::TableSetupColumn("", ImGuiTableColumnFlags_WidthFixed, em(6.5f));
+        for (int i = static_cast<int>(variables.size()); i-- > 0;) drawVariable(ui, variables[i], variables[i].name, i);
+        ImGui::EndTable();
+    }
+    ImGui::PopStyleVar();
+    ImGui::PopID();
+}
+
+}  // namespace
+
+const VariableView* findVariable(const DebugView& debug, std::string_view path) {
+    const VariableView* local =
+        debug.currentFrame >= 0 ? findIn(debug.frames[debug.currentFrame].locals, path) : nullptr;
+    return local != nullptr ? local : findIn(debug.watches, path);
+}
+
+std::string placeText(const Investigation& found, SourceLine place) {
+    const SourceFile* file = found.file(place.file);
+    if (file == nullptr || place.line == 0) return "";
+    return file == &found.files->front() ? fmt::format("line {}", place.line)
+                                         : fmt::format("{}:{}", file->name, place.line);
+}
+
+void drawVariableMenu(Ui& ui, const std::string& path) {
+    Edit view = editView(ui);
+    const auto entry = [](const std::string& label, const char* help) {
+        const bool chosen = ImGui::MenuItem(label.c_str());
+        landmarks::item("Variable/" + label);
+        tooltip(help);
+        return chosen;
+    };
+    heading(path);
+    if (entry("Map over the picture", "Colour each pixel by the value that this had in the thread that wrote it.")) {
+        view->map = MapKind::Variable;
+        view->mapVariable = path;
+    }
+    const bool watched = std::ranges::count(view->watches, path) > 0;
+    if (entry(watched ? "Stop watching" : "Watch", "Pin it at the top of the locals.") &&
+        std::erase(view->watches, path) == 0) {
+        view->watches.push_back(path);
+        view->debugPage = DebugPage::Locals;
+    }
+    if (entry("Show in all lanes", "See its value in each of the warp's 32 threads.")) {
+        view->laneVariable = path;
+        view->debugPage = DebugPage::Lanes;
+    }
+}
+
+void drawLocalsPage(Ui& ui, const DebugView& debug) {
+    drawVariables(ui, debug.watches, -1);
+    if (debug.frames.empty()) dimText("The thread has exited.");
+    for (int i = 0; i < std::ssize(debug.frames); ++i) {
+        const FrameView& frame = debug.frames[i];
+        text(frame.function, frame.isOwn ? theme().accent : theme().dim);
+        tooltip("A call on the stack. The innermost comes first.");
+        ImGui::SameLine();
+        dimText(placeText(ui.workspace.investigation, frame.place));
+        drawVariables(ui, frame.locals, i);
+    }
+    static std::string typed;
+    ImGui::SetNextItemWidth(-FLT_MIN);
+    if (ImGui::InputTextWithHint("##watch", "watch an expression: y * pitch + x", &typed,
+                                 ImGuiInputTextFlags_EnterReturnsTrue) &&
+        !typed.empty()) {
+        editView(ui)->watches.push_back(std::exchange(typed, {}));
+    }
+    landmarks::item("New watch");
+    tooltip(
+        "Any C expression over the locals and threadIdx, blockIdx, blockDim and gridDim. Right-click a watch to remove "
+        "it.");
+}
+
+void drawBreakpointsPage(Ui& ui, const DebugView&) {
+    Edit view = editView(ui);
+    if (view->breakpoints.empty())
+        paragraph(
+            "Click a line's number, or press F9, to stop there. A condition such as dx == 1 && threadIdx.x == 0 can "
+            "then be typed here.");
+    for (int i = 0; i < std::ssize(view->breakpoints); ++i) {
+        NamedBreakpoint& breakpoint = view->breakpoints[i];
+        ImGui::PushID(i);
+        ImGui::AlignTextToFramePadding();
+        text(fmt::format("{}:{}", breakpoint.file, breakpoint.line));
+        ImGui::SameLine();
+        ImGui::SetNextItemWidth(-em(1.7f));
+        ImGui::InputTextWithHint("##condition", "always", &breakpoint.condition);
+        landmarks::item(fmt::format("Condition/{}", breakpoint.line));
+        tooltip("Stop only if this C expression is true, as in dx == 1 && threadIdx.x == 0.");
+        ImGui::SameLine();
+        if (button("×", "Remove this breakpoint.")) view->breakpoints.erase(view->breakpoints.begin() + i);
+        ImGui::PopID();
+    }
+}
+
+}  // namespace warploupe::ui
