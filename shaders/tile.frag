@@ -19,7 +19,7 @@ uniform int gridWidth;
 uniform int mapKind;        // As MapKind in tile_renderer.hpp.
 uniform float zoom;         // Screen pixels to a texel.
 uniform vec2 borderAlphas;  // Of block and warp borders.
-uniform vec3 categories[7];
+uniform vec3 categories[8];
 uniform vec3 sequential[5];
 #endif
 #if VALUE_MAP
@@ -54,7 +54,7 @@ vec3 mapColour(ivec2 id) {
 #else
     int row = id.x / gridWidth;
     int threadRow = id.y / blockSize.x;
-    if (mapKind <= 2) return categories[(mapKind == 1 ? id.x - row * gridWidth + 3 * row : id.y >> 5) % 7];
+    if (mapKind <= 2) return categories[(mapKind == 1 ? id.x - row * gridWidth + 3 * row : id.y >> 5) & 7];
     vec2 fraction = mapKind == 3   ? vec2(id.y & 31, 32)
                     : mapKind == 4 ? vec2(id.y - threadRow * blockSize.x, blockSize.x)
                     : mapKind == 5 ? vec2(threadRow % blockSize.y, blockSize.y)

@@ -9,14 +9,15 @@ namespace warploupe {
 using Rgb = std::array<float, 3>;
 using Ramp = std::array<Rgb, 5>;
 
-// Okabe and Ito's set.
-inline constexpr std::array<Rgb, 7> categoryColours{{{0.90f, 0.62f, 0.00f},
+// Okabe and Ito's set, with light grey for its black.
+inline constexpr std::array<Rgb, 8> categoryColours{{{0.90f, 0.62f, 0.00f},
                                                      {0.34f, 0.71f, 0.91f},
                                                      {0.00f, 0.62f, 0.45f},
                                                      {0.94f, 0.89f, 0.26f},
                                                      {0.00f, 0.45f, 0.70f},
                                                      {0.84f, 0.37f, 0.00f},
-                                                     {0.80f, 0.47f, 0.65f}}};
+                                                     {0.80f, 0.47f, 0.65f},
+                                                     {0.82f, 0.82f, 0.82f}}};
 
 // Five stops of viridis.
 inline constexpr Ramp sequentialRamp{{{0.27f, 0.00f, 0.33f},

@@ -6,7 +6,7 @@ def rows(window, prefix):
 
 
 def local(window, name):
-    return rows(window, f"{name} = ")[-1].split(" = ", 1)[1]
+    return window.fact(f"local {name}")
 
 
 def line_with(window, text):

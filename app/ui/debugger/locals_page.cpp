@@ -29,7 +29,7 @@ void drawVariable(Ui& ui, const VariableView& variable, const std::string& path,
         "node", ImGuiTreeNodeFlags_SpanAllColumns | (variable.children.empty() ? ImGuiTreeNodeFlags_Leaf : 0), "%s",
         variable.name.c_str());
     landmarks::item("Local/" + path);
-    landmarks::text(path + " = " + variable.text);
+    landmarks::text(fmt::format("local {}: {}", path, variable.text));
     tooltip(fmt::format("{} {} = {}\nRight-click to map it, watch it or see it in all lanes.", variable.type, path,
                         variable.text));
     if (ImGui::BeginPopupContextItem()) {

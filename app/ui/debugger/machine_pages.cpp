@@ -29,9 +29,10 @@ void drawInstructions(const DebugView& debug) {
     for (clipper.Begin(static_cast<int>(debug.ptx->lines.size()), height); clipper.Step();) {
         for (int row = clipper.DisplayStart; row < clipper.DisplayEnd; ++row) {
             const PtxListing::Line& line = debug.ptx->lines[row];
-            text(line.text, row == debug.ptxRow         ? theme().caution
-                            : line.place == debug.place ? theme().text
-                                                        : theme().dim);
+            text(std::string_view(line.text).substr(std::min(line.text.size(), line.text.find_first_not_of(" \t"))),
+                 row == debug.ptxRow         ? theme().caution
+                 : line.place == debug.place ? theme().text
+                                             : theme().dim);
         }
     }
 }

@@ -45,7 +45,8 @@ void drawOverhang(const Investigation::Overhang& overhang, const Tile& tile, con
     };
     fill(shape.width, all.y, all.x + all.width, all.y + all.height);
     fill(all.x, shape.height, shape.width, all.y + all.height);
-    landmarks::text("threads overhang");
+    const ImVec2 corner = projection.toScreen(tile, all.x + all.width, all.y + all.height);
+    drawTag({corner.x - sizeOfText("threads overhang").x - em(0.5f), corner.y + 2}, "threads overhang");
 
     const auto size = static_cast<float>(projection.zoom * tile.pixelSize);
     const UseFont font(nullptr, 0.7f);

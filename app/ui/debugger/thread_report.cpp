@@ -200,6 +200,7 @@ void drawThreadReport(Ui& ui) {
         if (!found.explanation->wrote)
             paragraph("It wrote nothing, and left at " + placeText(found, found.explanation->place) + ".");
     }
+    ImGui::Dummy({0, em(0.1f)});
     drawOrigin(ui);
     if (found.hasThread()) {
         actionButton(ui, "Source", "Debug");

@@ -93,29 +93,33 @@ void drawLayout(Ui& ui) {
     const float drawerTop =
         bottom - bar - (tab != nullptr ? std::floor(std::min(view.drawerShare * size.y, bottom - bar - em(12))) : 0);
 
+    // On a small screen the debugger takes the whole width.
+    const bool debugging = wide && tab->id == Drawer::Source && workspace.investigation.hasThread();
+    const float drawerLeft = debugging && size.x < em(78) ? 0 : left;
+    const float settingsBottom = drawerLeft == 0 ? drawerTop : statusTop;
     const float drawerRight = wide ? size.x : right;
     const float inspectorBottom = wide ? drawerTop : bottom;
 
     place("top", {}, {size.x, bar}, tight, fixed, [&] { drawTopBar(ui); });
-    place("settings", {0, bar}, {left, statusTop}, roomy, 0, [&] { drawLabPanel(ui); });
+    place("settings", {0, bar}, {left, settingsBottom}, roomy, 0, [&] { drawLabPanel(ui); });
     place("stage", {left, bar}, {right, drawerTop}, tight, fixed, [&] { drawStage(ui); });
-    place("drawer", {left, drawerTop}, {drawerRight, bottom}, tight, fixed, [&] { drawDrawer(ui); });
+    place("drawer", {drawerLeft, drawerTop}, {drawerRight, bottom}, tight, fixed, [&] { drawDrawer(ui); });
     place("inspector", {right, bar}, {size.x, inspectorBottom}, roomy, 0, [&] { drawInspector(ui); });
-    place("transport", {left, bottom}, {size.x, statusTop}, tight, fixed, [&] { drawTransport(ui); });
+    place("transport", {drawerLeft, bottom}, {size.x, statusTop}, tight, fixed, [&] { drawTransport(ui); });
     place("status", {0, statusTop}, size, {tight.x, 2}, fixed, [&] { drawStatusLine(ui); });
 
     ImDrawList& list = *ImGui::GetWindowDrawList();
-    for (const ImVec2 start : {ImVec2{0, bar}, ImVec2{left, bottom}, ImVec2{0, statusTop}})
+    for (const ImVec2 start : {ImVec2{0, bar}, ImVec2{drawerLeft, bottom}, ImVec2{0, statusTop}})
         list.AddLine(start, {size.x, start.y}, theme().line);
     {
         Edit edit = editView(ui);
-        resize(edit->settingsWidth, edit->showSettings, splitter("settings edge", {left, bar}, {left, statusTop}), 13,
-               size.x * 0.36f / em());
+        resize(edit->settingsWidth, edit->showSettings, splitter("settings edge", {left, bar}, {left, settingsBottom}),
+               13, size.x * 0.36f / em());
         resize(edit->inspectorWidth, edit->showInspector,
                -splitter("inspector edge", {right, bar}, {right, inspectorBottom}), 12, size.x * 0.3f / em());
         const float share = em() / size.y;
         resize(edit->drawerShare, edit->showDrawer,
-               -share * splitter("drawer edge", {left, drawerTop}, {drawerRight, drawerTop}), 7 * share,
+               -share * splitter("drawer edge", {drawerLeft, drawerTop}, {drawerRight, drawerTop}), 7 * share,
                (bottom - bar) / size.y - 12 * share);
     }
     drawFileBrowser(ui);

@@ -67,7 +67,7 @@ void describeMap(Strip& strip, MapKind map, const Grid& grid) {
     strip.label(mapNames[static_cast<int>(map)], theme().text);
     if (map == MapKind::Block) {
         for (const Rgb& colour : categoryColours) strip.swatch(toColour(colour));
-        return strip.label("  grey: past the edge");
+        return strip.label("  neighbours differ");
     }
     if (map == MapKind::Warp) {
         for (int warp = 0; warp < std::min<int>(grid.warpsPerBlock(), categoryColours.size()); ++warp)

@@ -1,0 +1,42 @@
+"""Takes the manual's screenshots again. Needs an X server of 1920x1080 with no window manager:
+
+xvfb-run -s "-screen 0 1920x1080x24" .warploupe/testing/bin/python docs/screenshots.py ./warploupe docs
+"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "window"))
+from driver import Window
+
+
+def main(program: Path, folder: Path) -> None:
+    with tempfile.TemporaryDirectory() as scratch, Window(program.resolve(), scratch, size=(1600, 940)) as window:
+
+        def save(name: str) -> None:
+            window.rest()
+            window.screenshot().save(folder / f"{name}.png", optimize=True)
+
+        window.click("Filmstrip/5", "Map", "Map/block")
+        window.click("Tile/out", x=0.55, y=0.42)
+        save("smoothing")
+
+        window.hover("Tile/out", 0.345, 0.585)
+        window.scroll(11)
+        window.click("Kernel/tiled", "Map", "Map/warp", "Pane/writes")
+        window.key("F4")
+        window.click("Page/Lanes", "Lane variable", "Lane variable/x")
+        save("debugger")
+
+        window.click("Drawer/Source", "Map", "Map/off", "Wavelets", "Threshold", "Threshold/keep largest")
+        save("wavelets")
+
+        window.click("Texture", "Samples", "Samples/Four edges")
+        window.enter("Size", "16")
+        window.enter("Probe coordinates", "1.01", x=0.25)
+        save("texture")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), Path(sys.argv[2]))
