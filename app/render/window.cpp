@@ -35,6 +35,23 @@ std::array<int, 2> sizeForMonitor() {
             std::min(area.height * 9 / 10, static_cast<int>(960 * scale))};
 }
 
+// After a slow frame, a quick Ctrl+F5 arrives together with the release of Ctrl, and would be taken for F5.
+// This removes a modifier's release that follows a press, and all after it.
+std::vector<ImGuiInputEvent> holdBackModifierRelease(ImVector<ImGuiInputEvent>& queue) {
+    const auto isPress = [](const ImGuiInputEvent& event) {
+        return (event.Type == ImGuiInputEventType_Key && event.Key.Down) ||
+               (event.Type == ImGuiInputEventType_MouseButton && event.MouseButton.Down);
+    };
+    const auto endsModifier = [](const ImGuiInputEvent& event) {
+        return event.Type == ImGuiInputEventType_Key && !event.Key.Down && (event.Key.Key & ImGuiMod_Mask_) != 0;
+    };
+    ImGuiInputEvent* release =
+        std::find_if(std::find_if(queue.begin(), queue.end(), isPress), queue.end(), endsModifier);
+    std::vector<ImGuiInputEvent> later(release, queue.end());
+    queue.shrink(static_cast<int>(release - queue.begin()));
+    return later;
+}
+
 Window& ownerOf(GLFWwindow* window) { return *static_cast<Window*>(glfwGetWindowUserPointer(window)); }
 
 }  // namespace
@@ -123,7 +140,10 @@ bool Window::closeRequested() const { return glfwWindowShouldClose(window_.get()
 void Window::beginFrame() {
     ImGui_ImplOpenGL3_NewFrame();
     ImGui_ImplGlfw_NewFrame();
+    ImVector<ImGuiInputEvent>& queue = ImGui::GetCurrentContext()->InputEventsQueue;
+    const std::vector<ImGuiInputEvent> later = holdBackModifierRelease(queue);
     ImGui::NewFrame();
+    for (const ImGuiInputEvent& event : later) queue.push_back(event);
 }
 
 void Window::render() {

@@ -15,7 +15,8 @@ namespace warploupe::ui {
 namespace {
 
 // Dear ImGui settles a layout over a few frames, and shows tooltips after a delay. Then nothing is drawn.
-constexpr int framesToSettle = 2;
+constexpr int framesToSettle = 4;
+constexpr int framesForNews = 2;
 constexpr double tooltipSeconds = 0.5;
 
 bool anyKeyHeld() {
@@ -49,7 +50,7 @@ public:
             for (const std::string& path : window_.takeDroppedFiles()) session_.apply(OpenFile{path});
             if (session_.update())
                 framesOwed_ = std::max(
-                    framesOwed_, session_.workspace().playing || session_.workspace().activity ? 1 : framesToSettle);
+                    framesOwed_, session_.workspace().playing || session_.workspace().activity ? 1 : framesForNews);
             if (sinceInput_ && sinceInput_->seconds() >= tooltipSeconds) {
                 sinceInput_.reset();
                 if (ImGui::GetIO().WantCaptureMouse) framesOwed_ = framesToSettle;

@@ -26,9 +26,13 @@ class Window:
         command = [program, *map(str, arguments), "--size", f"{size[0]},{size[1]}", "--describe", self.description]
         self.process = subprocess.Popen(command, cwd=folder)
         self.state = {}
-        self.wait_until(lambda: not self.state.get("busy", True))
-        xdotool("windowfocus", xdotool("search", "--onlyvisible", "--name", "Warploupe").split()[-1])
-        self.settle()
+        try:
+            self.wait_until(lambda: not self.state.get("busy", True))
+            xdotool("windowfocus", xdotool("getmouselocation").split("window:")[1].strip())
+            self.settle()
+        except BaseException:
+            self.process.kill()
+            raise
 
     def __enter__(self):
         return self
