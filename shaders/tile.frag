@@ -68,6 +68,8 @@ vec3 withMap(vec3 picture) {
     if (number < 0) return striped(vec3(1, 0, 0.8), vec3(0));
     ivec2 id = split(number);
     vec3 mapped = mapColour(id) * (0.4 + 0.75 * dot(picture, vec3(0.3, 0.55, 0.15)));
+    // Until pixels are large, the picture shows through a patchwork, which would otherwise drown it.
+    if (mapKind <= 2) mapped = mix(mapped, picture, max(0, 0.4 - borderAlphas.y));
     // A border lies where the writer a screen pixel away belongs to another block or warp.
     float edge = 0;
     for (int axis = 0; axis < 2; ++axis) {

@@ -1,6 +1,7 @@
 #include "analysis/source_map.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace warploupe {
 namespace {
@@ -11,18 +12,18 @@ constexpr int levelsPerFrame = 256;
 template <typename Visit>
 void forEachFrame(const sim::Warp& warp, int lane, const Visit& visit) {
     int depth = -1;
-    for (auto path = warp.paths.rbegin(); path != warp.paths.rend(); ++path) {
-        if ((path->lanes >> lane & 1) == 0 || (depth >= 0 && path->frame.depth >= depth)) continue;
-        if (visit(path->frame, depth < 0 ? path->pc : path->pc - 1)) return;  // A caller has moved past its call.
-        depth = path->frame.depth;
+    for (const sim::Path& path : warp.paths | std::views::reverse) {
+        if ((path.lanes >> lane & 1) == 0 || (depth >= 0 && path.frame.depth >= depth)) continue;
+        if (visit(path.frame, depth < 0 ? path.pc : path.pc - 1)) return;  // A caller has moved past its call.
+        depth = path.frame.depth;
     }
 }
 
 }  // namespace
 
 const sim::Path* pathOf(const sim::Warp& warp, int lane) {
-    for (auto path = warp.paths.rbegin(); path != warp.paths.rend(); ++path) {
-        if ((path->lanes >> lane & 1) != 0) return &*path;
+    for (const sim::Path& path : warp.paths | std::views::reverse) {
+        if ((path.lanes >> lane & 1) != 0) return &path;
     }
     return nullptr;
 }

@@ -112,6 +112,7 @@ public:
 
     std::vector<LineTraffic> lines() const {
         std::vector<LineTraffic> all;
+        all.reserve(lines_.size());
         for (const auto& [key, line] : lines_) all.push_back(line);
         return all;
     }

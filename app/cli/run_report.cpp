@@ -15,7 +15,7 @@ Json toJson(Dim3 position) { return {position.x, position.y, position.z}; }
 
 Json toJson(const VariableView& variable) {
     if (variable.number) {
-        const Json exact = Json::parse(variable.text, nullptr, false);  // Keeps integers whole, and floats short.
+        Json exact = Json::parse(variable.text, nullptr, false);  // Keeps integers whole, and floats short.
         if (!exact.is_discarded()) return exact;
         return std::isfinite(*variable.number) ? Json(static_cast<std::int64_t>(*variable.number))
                                                : Json(variable.text);

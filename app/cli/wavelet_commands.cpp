@@ -13,7 +13,8 @@ namespace warploupe::cli {
 namespace {
 
 float inRange(float value, const char* flag, float most) {
-    if (!(value >= 0 && value <= most)) throw Error("{} must be from 0 to {:g}, and not {}.", flag, most, value);
+    if (std::isnan(value) || value < 0 || value > most)
+        throw Error("{} must be from 0 to {:g}, and not {}.", flag, most, value);
     return value;
 }
 

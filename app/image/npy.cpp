@@ -74,7 +74,7 @@ Array parse(std::string_view bytes) {
 }
 
 template <typename T>
-Image convert(const Array& array, double maximum = std::is_unsigned_v<T> ? double(std::numeric_limits<T>::max()) : 1) {
+Image convert(const Array& array, double maximum = std::is_unsigned_v<T> ? 1.0 * std::numeric_limits<T>::max() : 1) {
     const Shape shape = shapeFromAxes(array.axes);
     array.requireElements(shape.samples(), sizeof(T));
     Image image(shape);
@@ -83,7 +83,7 @@ Image convert(const Array& array, double maximum = std::is_unsigned_v<T> ? doubl
         for (std::size_t x = 0; x < static_cast<std::size_t>(shape.width); ++x) {
             for (std::size_t c = 0; c < static_cast<std::size_t>(shape.channels); ++c, ++next) {
                 const std::size_t index = array.fortranOrder ? (c * shape.width + x) * shape.height + y : next;
-                image.samples[next] = static_cast<float>(static_cast<double>(array.element<T>(index)) / maximum);
+                image.samples[next] = static_cast<float>(array.element<T>(index) / maximum);
             }
         }
     }

@@ -108,7 +108,7 @@ std::string Sections::assemble(const Module& module, std::string_view section) {
         if (!type) damaged("a section holds something other than numbers");
         do {
             std::uint64_t value = 0;
-            if (lexer.atNumber() || lexer.peek() == "-") {
+            if (lexer.atNumber() || lexer.peek() == "-") {  // NOLINT(bugprone-branch-clone): the tests consume tokens.
                 value = static_cast<std::uint64_t>(lexer.takeInteger());
             } else if (const std::string_view symbol = lexer.take(); !symbol.starts_with('.')) {
                 value = firstSymbol + symbols_.size();

@@ -1,5 +1,7 @@
 #include "ptx/parser.hpp"
 
+#include <ranges>
+
 #include <array>
 #include <charconv>
 #include <unordered_map>
@@ -246,12 +248,12 @@ private:
         const std::size_t digits = name.find_last_not_of("0123456789") + 1;
         int number = -1;
         std::from_chars(name.data() + digits, name.data() + name.size(), number);
-        for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope) {
-            if (bindName(operand, scope->names)) return;
-            const auto family = scope->families.find(name.substr(0, digits));
-            if (family != scope->families.end() && number >= 0 && number < family->second.count) {
-                addRegister(*scope, name, family->second.type);
-                bindName(operand, scope->names);
+        for (Scope& scope : scopes_ | std::views::reverse) {
+            if (bindName(operand, scope.names)) return;
+            const auto family = scope.families.find(name.substr(0, digits));
+            if (family != scope.families.end() && number >= 0 && number < family->second.count) {
+                addRegister(scope, name, family->second.type);
+                bindName(operand, scope.names);
                 return;
             }
         }

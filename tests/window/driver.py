@@ -28,7 +28,8 @@ class Window:
         self.state = {}
         try:
             self.wait_until(lambda: not self.state.get("busy", True))
-            xdotool("windowfocus", xdotool("getmouselocation").split("window:")[1].strip())
+            self.id = int(xdotool("getmouselocation").split("window:")[1])
+            xdotool("windowfocus", self.id)
             self.settle()
         except BaseException:
             self.process.kill()

@@ -3,6 +3,7 @@ import time
 import numpy as np
 import pytest
 import pywt
+from drop import drop_file
 from PIL import Image
 from references import assert_shows, number, smoothed
 
@@ -60,6 +61,14 @@ def test_a_bad_file_is_named_and_the_picture_stays(start, noise, tmp_path):
     with start("noise.png") as window:
         window.open("cut.png")
         assert window.says("cut.png': the file is damaged or cut short")
+        assert_shows(window.pixels("out", 24, 20), smoothed(noise, 6, "wrap"))
+
+
+def test_a_dropped_file_opens(start, noise, tmp_path):
+    dropped = (tmp_path / "noise.png").rename(tmp_path / "próba 100%d.png")
+    with start("--sample", "four-edges") as window:
+        drop_file(window.id, dropped)
+        window.wait_until(lambda: window.says(dropped.name))
         assert_shows(window.pixels("out", 24, 20), smoothed(noise, 6, "wrap"))
 
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <ranges>
 
 #include "base/error.hpp"
 
@@ -102,8 +103,8 @@ TypedValue ThreadScope::named(std::string_view name) const {
         if (const std::optional<TypedValue> value = valueOf(variable)) return *value;
         throw Error("'{}' has no value here.", name);
     };
-    for (auto local = locals.rbegin(); local != locals.rend(); ++local) {
-        if ((*local)->name == name) return required(**local);
+    for (const ptx::SourceVariable* local : locals | std::views::reverse) {
+        if (local->name == name) return required(*local);
     }
     for (const ptx::SourceVariable* local : locals) {
         const std::optional<TypedValue> self = local->name == "this" ? valueOf(*local) : std::nullopt;

@@ -48,7 +48,7 @@ std::string fill(std::string_view code, const ThreadScope& scope) {
                 if (value.type->isInteger() && !value.type->isTexture) word = scope.textOf(value);
                 if (word[0] == '-' && filled.size() > 1 &&
                     std::string_view("+-*/%").find(filled[filled.size() - 2]) != std::string_view::npos)
-                    word = "(" + word + ")";
+                    word.insert(0, "(").append(")");
             } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a type, a macro or a keyword stays as it is.
             }
         }

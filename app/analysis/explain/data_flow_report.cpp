@@ -1,6 +1,7 @@
 // From DataFlow's graph to an Explanation's lists.
 
 #include <algorithm>
+#include <ranges>
 
 #include "analysis/debugger/values.hpp"
 #include "analysis/explain/data_flow.hpp"
@@ -65,7 +66,7 @@ void DataFlow::report(Explanation& explanation) const {
     };
     walk(value_, true);
     // The latest first: what came back from shared memory is then listed with its store.
-    for (auto origin = seen_.rbegin(); origin != seen_.rend(); ++origin) walk(*origin, false);
+    for (const auto origin : seen_ | std::views::reverse) walk(origin, false);
     for (const auto& [origin, read] : leaves) describe(nodes_[origin], read, explanation);
 }
 

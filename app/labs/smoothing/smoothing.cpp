@@ -132,11 +132,12 @@ std::optional<std::string> whyUnsupported(const SmoothingSettings& settings, int
     return std::nullopt;
 }
 
-SmoothingKernel fastestKernel(SmoothingSettings settings, const DeviceInfo& device, int channels) {
+SmoothingKernel fastestKernel(SmoothingSettings settings, const DeviceInfo& device, int channels, int iterations) {
     const auto supports = [&](SmoothingKernel kernel) {
         return !whyUnsupported(withKernel(settings, kernel), channels);
     };
-    if (supports(SmoothingKernel::Fused)) return SmoothingKernel::Fused;
+    // On colour, the fused kernel's loads are strided, and it wins only once it has steps to fuse.
+    if (supports(SmoothingKernel::Fused) && (channels == 1 || iterations >= 4)) return SmoothingKernel::Fused;
     // A tile changes what an in-place launch sees, and costs the simulator more than it saves.
     if (device.isCard && !settings.inPlace && supports(SmoothingKernel::Tiled)) return SmoothingKernel::Tiled;
     return SmoothingKernel::Texture;

@@ -49,6 +49,7 @@ void drawSweep(const Ladder& ladder) {
     const bool roomy = ImGui::GetWindowWidth() > em(48);
     for (const Dim3 block : sweptBlocks)
         labels.push_back(names.emplace_back(fmt::format("{}{}×{}", block.x, roomy ? "" : "\n", block.y)).c_str());
+    ImPlot::SetupAxisLimits(ImAxis_X1, -0.4, sweptBlocks.size() - 0.5, ImPlotCond_Always);
     ImPlot::SetupAxisTicks(ImAxis_X1, 0, sweptBlocks.size() - 1, sweptBlocks.size(), labels.data());
     for (const Rung& rung : ladder) {
         if (!rung.measured || rung.measured->sweep.empty()) continue;

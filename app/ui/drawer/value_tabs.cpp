@@ -42,7 +42,8 @@ void drawHistogramTab(Ui& ui, const Scene&) {
     constexpr int bins = algorithms::histogramBins;
     const int channels = static_cast<int>(histogram.counts.size()) / bins;
     const Tile* subject = ui.workspace.subject();
-    if (subject == nullptr || !beginPlot("##histogram", fill, ("value in " + subject->id).c_str(), "% of pixels"))
+    if (subject == nullptr ||
+        !beginPlot("##histogram", fill, ("values of the buffer '" + subject->id + "'").c_str(), "% of pixels"))
         return;
     const double width = (double{histogram.high} - histogram.low) / bins;
     for (int c = 0; c < channels; ++c) {

@@ -113,7 +113,7 @@ void drawPadding(const Tile& tile, const Projection& projection) {
 }  // namespace
 
 void drawMarker(ImVec2 from, ImVec2 to, ImU32 colour) {
-    const float grow = std::max(0.0f, (em(0.45f) - std::min(to.x - from.x, to.y - from.y)) / 2);
+    const float grow = std::max(0.0f, (em(0.55f) - std::min(to.x - from.x, to.y - from.y)) / 2);
     from = {from.x - grow, from.y - grow};
     to = {to.x + grow, to.y + grow};
     ImGui::GetWindowDrawList()->AddRect(from, to, IM_COL32(0, 0, 0, 200), 0, 0, em(0.22f));
