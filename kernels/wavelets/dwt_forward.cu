@@ -110,9 +110,11 @@ __global__ void __launch_bounds__(tileThreads)
     }
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): Pixel is a type.
 #define INSTANTIATE(Pixel, Chunk)                                                                                  \
     template __global__ void forwardDwt<Pixel, Chunk>(const Pixel*, int, int, int, Pixel*, Pixel*, Pixel*, Pixel*, \
                                                       int, int, int, int, Extension)
+// NOLINTEND(bugprone-macro-parentheses)
 INSTANTIATE(float, 2);
 INSTANTIATE(float, 8);
 INSTANTIATE(float, 10);

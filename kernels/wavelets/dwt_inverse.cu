@@ -79,9 +79,11 @@ __global__ void __launch_bounds__(tileThreads)
     }
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): Pixel is a type.
 #define INSTANTIATE(Pixel, Chunk)                                                                                      \
     template __global__ void inverseDwt<Pixel, Chunk>(Pixel*, int, int, int, const Pixel*, const Pixel*, const Pixel*, \
                                                       const Pixel*, int, int, int, int, Extension)
+// NOLINTEND(bugprone-macro-parentheses)
 INSTANTIATE(float, 2);
 INSTANTIATE(float, 8);
 INSTANTIATE(float, 10);
