@@ -19,7 +19,7 @@ template <typename Pixel, int Chunk>
 __global__ void __launch_bounds__(tileThreads)
     forwardDwt(const Pixel* __restrict__ in, int width, int height, int pitch, Pixel* a, Pixel* h, Pixel* v, Pixel* d,
                int bandWidth, int bandHeight, int bandPitch, int taps, Extension mode) {
-    constexpr int rows = tileRows(sizeof(Pixel) / sizeof(float));
+    constexpr int rows = tileRows(channelsOf<Pixel>);
     constexpr int windowRows = 2 * rows + Chunk - 2;
     __shared__ Pair<Pixel> filtered[2][rows][tileThreads / 2];  // Low-pass and high-pass down the columns.
     __shared__ Copy edgeRows[2 * rows + maxTaps];

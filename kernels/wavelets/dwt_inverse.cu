@@ -10,7 +10,7 @@ __global__ void __launch_bounds__(tileThreads)
     inverseDwt(Pixel* out, int width, int height, int pitch, const Pixel* __restrict__ a, const Pixel* __restrict__ h,
                const Pixel* __restrict__ v, const Pixel* __restrict__ d, int bandWidth, int bandHeight, int bandPitch,
                int taps, Extension mode) {
-    constexpr int rows = tileRows(sizeof(Pixel) / sizeof(float));
+    constexpr int rows = tileRows(channelsOf<Pixel>);
     constexpr int windowRows = rows + Chunk / 2 - 1;
     __shared__ Pair<Pixel> filtered[2 * rows][tileThreads / 2];  // Still low-pass and high-pass along the rows.
 

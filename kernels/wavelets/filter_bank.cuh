@@ -51,7 +51,8 @@ __device__ inline auto extended(Sample sample, int i, int size, Extension mode) 
     }
     const int period = 2 * size - 2;  // Each period rises by twice the distance from first to last.
     const int phase = modulo(i, period);
-    const auto rise = float((i - phase) / period * 2) * (last - first);
+    const int periods = (i - phase) / period;
+    const auto rise = float(2 * periods) * (last - first);
     return rise + (phase < size ? sample(phase) : last + (last - sample(period - phase)));
 }
 
