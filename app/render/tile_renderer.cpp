@@ -127,12 +127,18 @@ void TileRenderer::draw(ImDrawList& list, const std::string& slot, const TileDra
     const auto [x, columns] = span(left, right, shape.width);
     const auto [y, rows] = span(top, bottom, shape.height);
     Job job{this, tile, {{x, y, columns, rows}, step}, {left, top, right - left, bottom - top}, programFor(tile)};
-    job.textures[0] = &refresh(slot, tile.image.buffer, job.region, tile.apron.value_or(AddressMode::Clamp), 0);
-    if (tile.map != MapKind::None) {
-        const int channel = std::clamp(tile.channel, 0, shape.channels - 1);
-        job.textures[1] = &refresh(slot + "/writers", tile.writers, job.region, AddressMode::Clamp, channel);
+    try {
+        job.textures[0] = &refresh(slot, tile.image.buffer, job.region, tile.apron.value_or(AddressMode::Clamp), 0);
+        if (tile.map != MapKind::None) {
+            const int channel = std::clamp(tile.channel, 0, shape.channels - 1);
+            job.textures[1] = &refresh(slot + "/writers", tile.writers, job.region, AddressMode::Clamp, channel);
+        }
+        if (tile.mapValues)
+            job.textures[2] = &refresh(slot + "/map", tile.mapValues, job.region, AddressMode::Clamp, 0);
+    } catch (const Error& error) {
+        failure_ = error.what();
+        return;
     }
-    if (tile.mapValues) job.textures[2] = &refresh(slot + "/map", tile.mapValues, job.region, AddressMode::Clamp, 0);
 
     const auto callback = [](const ImDrawList*, const ImDrawCmd* command) {
         const Job& own = *static_cast<const Job*>(command->UserCallbackData);

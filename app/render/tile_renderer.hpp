@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <utility>
 
 #include "labs/scene.hpp"
 #include "render/interop.hpp"
@@ -52,6 +53,8 @@ public:
     void draw(ImDrawList& list, const std::string& slot, const TileDraw& tile);
 
     const Interop& interop() const { return interop_; }
+    // Why a tile was left out, such as a lack of memory, if one was since the last call.
+    std::optional<std::string> takeFailure() { return std::exchange(failure_, std::nullopt); }
 
 private:
     // The part of a buffer that a texture holds.
@@ -80,6 +83,7 @@ private:
     std::map<std::string, Layer> layers_;
     std::map<std::string, unsigned> programs_;  // By their defines.
     std::vector<std::unique_ptr<Job>> jobs_;
+    std::optional<std::string> failure_;
     Rgb background_{};
     Ramp diverging_{};
 };

@@ -94,6 +94,7 @@ private:
         drawLayout(ui);
         window_.render();
         session_.setVisiblePixels(ui.visiblePixels);
+        if (const std::optional<std::string> failure = renderer_.takeFailure()) session_.fail(*failure);
         return ui.viewerArea;
     }
 

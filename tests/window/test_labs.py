@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 import pywt
 from references import assert_shows, number, psnr, smoothed
 from scipy.ndimage import correlate
@@ -31,11 +32,20 @@ def test_smoothing_lab(start, noise):
         assert_shows(window.pixels("out", 24, 20), expected)
 
 
-def test_bytes_stall_and_in_place_does_damage(start, noise):
+def test_bytes_stall(start, noise):
     with start("noise.png") as window:
         window.click("Storage", "Storage/uchar4, rounded", "Filmstrip/500", "Drawer/Change")
         assert window.says("Stalled")
-        window.click("Drawer/Change", "Storage", "Storage/float", "Filmstrip/1", "In place")
+
+
+def test_in_place_does_damage_that_depends_on_the_order(start, device, noise):
+    if device != "sim":
+        pytest.skip("a card need not lose the race")
+    with start("noise.png") as window:
+        window.click("Filmstrip/1", "In place")
+        forward = window.fact("PSNR")
+        window.click("Order", "Order/reverse")
+        assert window.fact("PSNR") != forward
         assert number(window.fact("Max error")) > 0.01
 
 

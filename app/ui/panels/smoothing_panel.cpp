@@ -116,7 +116,10 @@ void drawBuffers(SmoothingSettings& settings, bool onCard) {
              "Drop the second buffer. Threads then read pixels that others have already overwritten: a race. Compare "
              "with a kernel to see the damage.");
     if (!settings.inPlace) return;
-    if (onCard) return paragraph("The card chooses the order of blocks, so the damage may differ from run to run.");
+    if (onCard)
+        return paragraph(
+            "The card chooses the order of blocks, so the damage differs from run to run. A small image may show none: "
+            "all its threads read before any writes.");
     choiceRow("Order", settings.order, blockOrderNames,
               "The order in which the simulator runs the blocks. CUDA promises none, so a correct kernel gives the "
               "same picture in all.");
