@@ -56,9 +56,13 @@ def test_outputs_equal_a_cards(run, path):
         flags += ["--address", texture["address"], "--filter", texture["filter"]]
         flags += ["--normalized"] * texture["normalized"]
     grid, block = (",".join(map(str, case[key])) for key in ("grid", "block"))
-    flags += ["--explain", f"{next(iter(case['outputs']))}:0"]
+    first = next(iter(case["outputs"]))
+    flags += ["--explain", f"{first}:0", "--writers", f"{first}=writers.npy"]
     report = run(folder / "kernel.cu", case["kernel"], args, *flags, grid=grid, block=block)
-    assert report["explain"]["variables"]
+    if np.load("writers.npy").flat[0] >= 0:
+        assert report["explain"]["variables"]
+    else:
+        assert report["explain"] is None
     for name, want in np.load(folder / "expected.npz").items():
         exact = case.get("exact") or want.dtype.kind != "f"
         tolerance = 0 if exact else (1e-10 if want.dtype == "f8" else 1e-4) * np.abs(want).max()
