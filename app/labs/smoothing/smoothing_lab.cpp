@@ -83,6 +83,7 @@ StepPtr SmoothingLab::seek(const Settings& settings, const Reporter& reporter) {
         Scene scene = sceneOf(reached, lastGlimpse, iteration > 0 ? state : nullptr);
         scene.finished = false;
         if (iteration > 0) scene.panes[0].caption = "on the way";
+        scene.panes[1].message = "The first launch is running.";
         if (reporter.onTheWay) reporter.onTheWay(std::move(scene));
         lastGlimpse = state;
         sinceGlimpse.restart();

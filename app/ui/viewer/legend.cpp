@@ -53,6 +53,7 @@ void describeValueMap(Strip& strip, const Workspace& workspace) {
                 theme().text);
     if (!map.problem.empty()) return strip.label("has no map", theme().failure);
     if (workspace.playing) return strip.label("needs a pause");
+    strip.label(map.progress < 1 ? fmt::format("simulating, {:.0f} %", 100 * map.progress) : "simulated");
     if (map.values && map.kind == MapKind::Writes) {
         strip.swatch(IM_COL32(255, 0, 204, 255), "never");
         strip.swatch(toColour(categoryColours[4]), "once");
@@ -60,7 +61,6 @@ void describeValueMap(Strip& strip, const Workspace& workspace) {
     } else if (map.values) {
         strip.ramp(sequentialRamp, formatValue(map.range.low), formatValue(map.range.high));
     }
-    strip.label(map.progress < 1 ? fmt::format("simulating, {:.0f} %", 100 * map.progress) : "simulated");
 }
 
 void describeMap(Strip& strip, MapKind map, const Grid& grid) {
