@@ -74,7 +74,13 @@ Array parse(std::string_view bytes) {
 }
 
 template <typename T>
-Image convert(const Array& array, double maximum = std::is_unsigned_v<T> ? 1.0 * std::numeric_limits<T>::max() : 1) {
+double maximumOf() {
+    if constexpr (std::is_unsigned_v<T>) return static_cast<double>(std::numeric_limits<T>::max());
+    return 1;
+}
+
+template <typename T>
+Image convert(const Array& array, double maximum = maximumOf<T>()) {
     const Shape shape = shapeFromAxes(array.axes);
     array.requireElements(shape.samples(), sizeof(T));
     Image image(shape);
