@@ -19,7 +19,7 @@ add_layer(engine image device analysis timeline labs capture)
 cuda_object(engine ${CMAKE_CURRENT_SOURCE_DIR}/analysis/pixel_algorithms.cu)
 target_link_libraries(engine PUBLIC simulator CUDA::cudart_static PRIVATE resources PkgConfig::vips PkgConfig::zip)
 target_link_libraries(engine PRIVATE reproc++)
-set_source_files_properties(capture/compiler.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_DEFINITIONS
+set_source_files_properties(capture/nvcc.cpp PROPERTIES COMPILE_DEFINITIONS
     "WARPLOUPE_NVCC=\"${CUDAToolkit_NVCC_EXECUTABLE}\";WARPLOUPE_HOST_COMPILER=\"${CMAKE_CXX_COMPILER}\"")
 
 add_layer(window render ui)

@@ -45,6 +45,15 @@ InputFile::~InputFile() { munmap(const_cast<char*>(bytes_.data()), bytes_.size()
 
 std::string InputFile::plainAlias() const { return fmt::format("/proc/self/fd/{}", fileno(file_.get())); }
 
+TemporaryFolder::TemporaryFolder() : path_((fs::temp_directory_path() / "warploupe-XXXXXX").string()) {
+    if (mkdtemp(path_.data()) == nullptr) throw Error("Cannot create '{}'. Set TMPDIR to a writable folder.", path_);
+}
+
+TemporaryFolder::~TemporaryFolder() {
+    std::error_code ignored;
+    fs::remove_all(path_, ignored);
+}
+
 void requireWritable(const std::string& path) {
     std::error_code ignored;
     const fs::file_status status = fs::status(path, ignored);
@@ -86,6 +95,16 @@ std::string folderOf(const std::string& path) {
 std::string homeFolder() {
     const char* home = std::getenv("HOME");
     return home != nullptr ? home : "/";
+}
+
+std::string ownExecutable() { return fmt::format("/proc/{}/exe", getpid()); }
+
+void endProcessAfter(int seconds) { alarm(static_cast<unsigned>(seconds)); }
+
+File takeStandardOutput() {
+    File file(fdopen(dup(STDOUT_FILENO), "wb"));
+    if (!file || dup2(STDERR_FILENO, STDOUT_FILENO) < 0) throw Error("Cannot use standard output: {}.", lastError());
+    return file;
 }
 
 std::size_t physicalMemoryBytes() { return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)); }

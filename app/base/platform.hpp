@@ -33,6 +33,20 @@ private:
     std::string_view bytes_;
 };
 
+// A new folder that only this user can read. It is removed with all that it holds.
+class TemporaryFolder {
+public:
+    TemporaryFolder();
+    ~TemporaryFolder();
+    TemporaryFolder(const TemporaryFolder&) = delete;
+    TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+
+    const std::string& path() const { return path_; }
+
+private:
+    std::string path_;
+};
+
 // Throws unless a file can be created at `path`, so that long work is not done for nothing.
 void requireWritable(const std::string& path);
 
@@ -44,6 +58,13 @@ std::string extensionOf(const std::string& path);
 std::string fileNameOf(const std::string& path);
 std::string folderOf(const std::string& path);
 std::string homeFolder();
+// A path that starts this program again.
+std::string ownExecutable();
+
+// The system ends this process with SIGALRM after so many seconds, unless this is called again. 0 is never.
+void endProcessAfter(int seconds);
+// Standard output, for the caller alone. What anything else prints goes to standard error from then on.
+File takeStandardOutput();
 
 std::size_t physicalMemoryBytes();
 

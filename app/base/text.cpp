@@ -26,6 +26,21 @@ std::string lowerCase(std::string text) {
     return text;
 }
 
+std::string capitalised(std::string text) {
+    if (!text.empty()) text[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(text[0])));
+    return text;
+}
+
+std::vector<std::string_view> splitLines(std::string_view text) {
+    std::vector<std::string_view> lines;
+    while (!text.empty()) {
+        std::string_view& line = lines.emplace_back(text.substr(0, text.find('\n')));
+        text.remove_prefix(std::min(line.size() + 1, text.size()));
+        if (line.ends_with('\r')) line.remove_suffix(1);
+    }
+    return lines;
+}
+
 std::vector<double> parseNumbers(std::string_view text, std::string_view what) {
     constexpr std::string_view separators = ",;[]() \t\r\n";
     std::vector<double> numbers;

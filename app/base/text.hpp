@@ -15,6 +15,10 @@ std::string withCommas(std::int64_t number);
 std::string describeBytes(std::size_t bytes);
 
 std::string lowerCase(std::string text);
+std::string capitalised(std::string text);
+
+// Without their ends, whether LF or CRLF. A final line end starts no line.
+std::vector<std::string_view> splitLines(std::string_view text);
 
 // Finite numbers between commas, semicolons, brackets or white space. The Error says that they were for `what`.
 std::vector<double> parseNumbers(std::string_view text, std::string_view what);

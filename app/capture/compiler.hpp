@@ -1,26 +1,21 @@
 #pragma once
 
 #include <memory>
-#include <stop_token>
-#include <string>
-#include <vector>
 
-#include "base/error.hpp"
+#include "capture/nvcc.hpp"
 #include "device/kernel.hpp"
 
 namespace warploupe {
 
-// nvcc refused the user's code. The text is nvcc's own.
-class CompileError : public Error {
-public:
-    CompileError(const std::string& diagnostics, std::vector<int> errorLines)
-        : Error("{}", diagnostics), lines(std::move(errorLines)) {}
-
-    std::vector<int> lines;  // In the file that was compiled.
+struct Compiled {
+    std::shared_ptr<const KernelModule> module;
+    std::vector<Diagnostic> warnings;
 };
 
-// Compiles a .cu twice with nvcc, optimised and with -G. The module keeps the text of the file and of the headers
-// beside it, as they were. Throws a CompileError, another Error if the file or nvcc is missing, or Cancelled.
-std::shared_ptr<const KernelModule> compileKernels(const std::string& path, const std::stop_token& stop = {});
+// Compiles `text` as the file at `path`, twice: optimised and with -G. The module keeps that text and the user's
+// headers, as they were. If `kernel` is a template with its arguments, as in "blur<3>", it is instantiated.
+// Throws as CompileStage::run does.
+Compiled compileKernels(const std::string& path, const std::string& text, const CompileOptions& options = {},
+                        const std::string& kernel = {}, const std::stop_token& stop = {});
 
 }  // namespace warploupe

@@ -141,7 +141,9 @@ private:
         command.add_option("--grid", run_.grid, "X[,Y,Z] blocks")->required();
         command.add_option("--block", run_.block, "X[,Y,Z] threads")->required();
         command.add_option("--shared", run_.shared, "Bytes of dynamic shared memory")->check(CLI::Range(0, 1 << 30));
-        command.add_option("--arg", run_.arguments, "NAME=VALUE: a number, a .npy, an image, empty:D0,D1 or @OTHER")
+        command
+            .add_option("--arg", run_.arguments,
+                        "NAME=VALUE: a number, a .npy, an image, empty:D0,D1, zeros:D0,D1, values:1,2 or @OTHER")
             ->allow_extra_args(false);
         command.add_option("--address", run_.address, listAlternatives(addressModeNames));
         command.add_option("--filter", run_.filter, listAlternatives(filterModeNames));
@@ -151,6 +153,20 @@ private:
             ->allow_extra_args(false);
         command.add_option("--explain", run_.explain, "NAME:INDEX: who wrote this element, and from what");
         command.add_option("--report", run_.report, "Write all of it to this JSON file");
+        addCompileOptions(command, run_.compile);
+        command.add_option("--order", run_.order, "Of blocks on the simulator: " + listAlternatives(blockOrderNames));
+        command.add_option("--seed", run_.seed, "Shuffle the order of warps and blocks on the simulator");
+        command.add_option("--budget", run_.budget, "Instructions of one block, after which a loop counts as endless")
+            ->check(CLI::Range(std::int64_t{1000}, maxBudget));
+        command.add_option("--time-limit", run_.timeLimit, "Seconds that a launch may take on a card")
+            ->check(CLI::Range(1, 86'400));
+        command.add_flag("--anyway", run_.anyway, "Despite findings, save the outputs, and run on the card too");
+        addCommand("card-process", "", [&] { serveLaunches(device()); }).group("");
+    }
+
+    static void addCompileOptions(CLI::App& command, CompileOptions& options) {
+        command.add_option("-I", options.includeFolders, "A folder of headers")->allow_extra_args(false);
+        command.add_option("-D", options.defines, "NAME or NAME=VALUE: a macro")->allow_extra_args(false);
     }
 
     void addBench() {

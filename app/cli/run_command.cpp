@@ -2,9 +2,8 @@
 
 #include <algorithm>
 #include <charconv>
-#include <cmath>
 
-#include "analysis/debugger/replay.hpp"
+#include "analysis/checks/hints.hpp"
 #include "base/platform.hpp"
 #include "capture/compiler.hpp"
 #include "cli/run_report.hpp"
@@ -27,6 +26,9 @@ UserSettings settingsOf(const RunArguments& arguments) {
     settings.sampler.address.fill(choice<AddressMode>(addressModeNames, arguments.address, "address mode"));
     settings.sampler.filter = choice<FilterMode>(filterModeNames, arguments.filter, "filter");
     settings.sampler.normalizedCoordinates = arguments.normalized;
+    if (!arguments.order.empty()) settings.order = choice<BlockOrder>(blockOrderNames, arguments.order, "order");
+    settings.seed = arguments.seed;
+    settings.budget = arguments.budget;
     return settings;
 }
 
@@ -56,38 +58,30 @@ void save(const TypedArray& shape, const std::string& data, const std::string& p
     saveImage(imageFromNpy(npyHeader(shape) + data), path);
 }
 
-// A card's approximate functions and its order of atomic additions move the last bits of floats.
-std::int64_t countDifferences(const std::string& dtype, Scalar scalar, const std::string& a, const std::string& b) {
-    const std::size_t size = sizeOf(scalar);
-    const auto at = [&](const std::string& bytes, std::size_t i) {
-        return scalarValue(scalar, reinterpret_cast<const std::byte*>(&bytes[i]));
-    };
-    double scale = 0;
-    for (std::size_t i = 0; i < a.size(); i += size)
-        scale = std::isfinite(at(a, i)) ? std::max(scale, std::abs(at(a, i))) : scale;
-    std::int64_t count = 0;
-    for (std::size_t i = 0; i < a.size(); i += size) {
-        const bool close = dtype[0] == 'f' && (std::abs(at(a, i) - at(b, i)) <= (size == 2 ? 2e-3 : 1e-4) * scale ||
-                                               (std::isnan(at(a, i)) && std::isnan(at(b, i))));
-        count += !close && a.compare(i, size, b, i, size) != 0 ? 1 : 0;
+// Returns the card's Step, or null if that failed.
+StepPtr runOnCard(const RunArguments& arguments, SimulatedDevice& simulator, const UserLaunch& user,
+                  const StepPtr& simulated, RunReport& report) {
+    try {
+        StepPtr step = runOnCopies(simulator, user.launch, [&](const Launch& launch) {
+            return CardProcess(ownExecutable()).run(simulator, launch, arguments.timeLimit);
+        });
+        if (simulated) report.card->differences = countDifferences(user, *simulated, *step);
+        return step;
+    } catch (const Error& error) {
+        if (report.findings.empty()) throw;
+        report.card->failure = error.what();
+        return nullptr;
     }
-    return count;
-}
-
-Launch moved(Device& from, Launch launch, Device& to) {
-    std::map<BufferPtr, BufferPtr> copies{{nullptr, nullptr}};
-    for (Argument& argument : launch.arguments) {
-        if (!copies.contains(argument.buffer)) copies[argument.buffer] = transfer(from, *argument.buffer, to);
-        argument.buffer = copies[argument.buffer];
-    }
-    return launch;
 }
 
 void runAndSave(const RunArguments& arguments, Device& device, RunReport& report) {
     const UserSettings settings = settingsOf(arguments);
     const Pairs saves = filesOf(arguments.save, "--save", requireSavable);
     const Pairs writers = filesOf(arguments.writers, "--writers", requireWritable);
-    const Kernel kernel{compileKernels(arguments.file), arguments.kernel};
+    const Compiled compiled =
+        compileKernels(arguments.file, readSourceFile(arguments.file), arguments.compile, arguments.kernel);
+    report.warnings = findingsOf(compiled.warnings, false);
+    const Kernel kernel{compiled.module, arguments.kernel};
     SimulatedDevice simulator("");
     UserLaunch user = prepareLaunch(simulator, kernel, settings);
     for (const auto& [name, path] : saves) {
@@ -100,29 +94,30 @@ void runAndSave(const RunArguments& arguments, Device& device, RunReport& report
     if (explained >= 0) user.launch.arguments[explained].isOutput = true;
 
     report.launches.emplace_back(ptx::sourceName(kernel.function().name), settings.grid);
-    if (const std::optional<Finding> finding = checkLaunch(simulator, user.launch, {}))
-        return report.findings.push_back(*finding);
-    const StepPtr simulated = runOnCopies(simulator, user.launch, {});
-    const bool onCard = device.info().isCard;
-    const StepPtr step = onCard ? runOnCopies(device, moved(simulator, user.launch, device), {}) : simulated;
-    Device& owner = onCard ? device : simulator;
-    if (onCard) report.card = {device.info().name};
-    for (std::size_t i = 0; onCard && i < step->results.size(); ++i) {
-        if (!step->launch.arguments[i].isOutput) continue;
-        report.card->differences +=
-            countDifferences(user.shapes[i].dtype, step->results[i]->layout.format.scalar,
-                             download(simulator, *simulated->results[i]), download(device, *step->results[i]));
+    CheckResult checked = checkLaunch(simulator, user.launch, user.empties);
+    report.findings = std::move(checked.findings);
+    report.printed = std::move(checked.printed);
+    if (checked.finished) report.hints = findHints(simulator, user.launch);
+    if (!report.findings.empty() && !arguments.anyway) return;
+    // What a race does must not depend on this machine's cores.
+    if (!report.findings.empty()) user.launch.order = user.launch.order.value_or(BlockOrder::Forward);
+    StepPtr step;
+    if (checked.finished) step = runOnCopies(simulator, user.launch);
+    if (device.info().isCard) {
+        report.card = {device.info().name};
+        step = runOnCard(arguments, simulator, user, step, report);
     }
-    if (explained >= 0) report.explanation = explain(owner, *step, explained, element);
+    if (!step) return;
+    if (explained >= 0) report.explanation = explain(simulator, *step, explained, element);
 
     for (const auto& [name, path] : saves) {
         const int index = user.bufferNamed(name);
-        save(user.shapes[index], download(owner, *step->results[index]), path);
+        save(user.shapes[index], download(simulator, *step->results[index]), path);
     }
     for (const auto& [name, path] : writers) {
         const int index = user.bufferNamed(name);
         writeAtomically(
-            path, {npyHeader(TypedArray{"i4", user.shapes[index].axes}), download(owner, writersOf(*step, index))});
+            path, {npyHeader(TypedArray{"i4", user.shapes[index].axes}), download(simulator, writersOf(*step, index))});
     }
 }
 
@@ -134,7 +129,7 @@ int runKernel(const RunArguments& arguments, DeviceChoice choice) {
     try {
         runAndSave(arguments, *openDevice(choice), report);
     } catch (const CompileError& error) {
-        report.findings.push_back({"compile-error", error.lines, error.what()});
+        report.findings = findingsOf(error.diagnostics, true);
     }
     print(report);
     if (!arguments.report.empty()) writeAtomically(arguments.report, {toJson(report), "\n"});

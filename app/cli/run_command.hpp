@@ -3,7 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "device/device.hpp"
+#include "capture/nvcc.hpp"
+#include "device/card_process.hpp"
 
 namespace warploupe::cli {
 
@@ -21,6 +22,12 @@ struct RunArguments {
     std::vector<std::string> writers;
     std::string explain;
     std::string report;
+    CompileOptions compile;
+    std::string order;
+    std::uint32_t seed = 0;
+    std::int64_t budget = defaultBudget;
+    int timeLimit = defaultTimeLimit;
+    bool anyway = false;
 };
 
 // Returns the exit status: 1 if the code has findings. Throws an Error to refuse.

@@ -13,6 +13,25 @@ using Json = nlohmann::ordered_json;
 
 Json toJson(Dim3 position) { return {position.x, position.y, position.z}; }
 
+Json toJson(const std::vector<Finding>& findings) {
+    Json all = Json::array();
+    for (const Finding& finding : findings) {
+        Json threads = Json::array();
+        for (const Witness& witness : finding.witnesses)
+            threads.push_back({{"block", toJson(witness.thread.block)},
+                               {"thread", toJson(witness.thread.thread)},
+                               {"line", witness.line}});
+        all.push_back({{"kind", finding.kind},
+                       {"file", finding.file},
+                       {"lines", finding.lines},
+                       {"message", finding.message},
+                       {"cure", finding.cure},
+                       {"count", finding.count},
+                       {"threads", threads}});
+    }
+    return all;
+}
+
 Json toJson(const VariableView& variable) {
     if (variable.number) {
         Json exact = Json::parse(variable.text, nullptr, false);  // Keeps integers whole, and floats short.
@@ -80,11 +99,18 @@ void print(const Explanation& explanation) {
 }  // namespace
 
 void print(const RunReport& report) {
-    for (const Finding& finding : report.findings) fmt::print(stderr, "{}: {}\n", finding.kind, finding.message);
+    fmt::print("{}", report.printed);
+    std::fflush(stdout);
+    for (const Finding& warning : report.warnings) fmt::print(stderr, "{}", describe(warning, "warning"));
+    for (const Finding& finding : report.findings) fmt::print(stderr, "{}", describe(finding, "error"));
+    for (const Finding& hint : report.hints) fmt::print(stderr, "{}", describe(hint, "note"));
     if (report.findings.empty()) fmt::print("{} ran with no findings.\n", report.launches.at(0).first);
-    if (report.card && report.card->differences == 0) fmt::print("{} and the simulator agree.\n", report.card->name);
-    if (report.card && report.card->differences > 0)
-        fmt::print("{} and the simulator differ in {} elements.\n", report.card->name, report.card->differences);
+    if (const std::optional<RunReport::Card>& card = report.card) {
+        if (!card->failure.empty()) fmt::print(stderr, "{}: {}\n", card->name, card->failure);
+        if (card->differences == 0) fmt::print("{} and the simulator agree.\n", card->name);
+        if (card->differences > 0)
+            fmt::print("{} and the simulator differ in {} elements.\n", card->name, *card->differences);
+    }
     if (report.explanation) print(*report.explanation);
 }
 
@@ -93,9 +119,12 @@ std::string toJson(const RunReport& report) {
     for (const auto& [kernel, grid] : report.launches)
         json["launches"].push_back(
             {{"kernel", kernel}, {"grid", toJson(grid.blocks)}, {"block", toJson(grid.threads)}});
-    for (const Finding& finding : report.findings)
-        json["findings"].push_back({{"kind", finding.kind}, {"lines", finding.lines}, {"message", finding.message}});
+    json["findings"] = toJson(report.findings);
+    json["hints"] = toJson(report.hints);
+    json["warnings"] = toJson(report.warnings);
+    if (!report.printed.empty()) json["printed"] = report.printed;
     if (report.card) json["card"] = {{"name", report.card->name}, {"agrees", report.card->differences == 0}};
+    if (report.card && !report.card->failure.empty()) json["card"]["failure"] = report.card->failure;
     if (report.explanation) json["explain"] = toJson(*report.explanation);
     return json.dump(2, ' ', false, Json::error_handler_t::replace);
 }

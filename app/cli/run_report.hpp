@@ -9,15 +9,19 @@ namespace warploupe::cli {
 struct RunReport {
     struct Card {
         std::string name;
-        std::int64_t differences = 0;  // Elements in which it and the simulator disagree.
+        std::optional<std::int64_t> differences;  // Elements in which it and the simulator disagree, if both finished.
+        std::string failure;
     };
     std::vector<std::pair<std::string, Grid>> launches;
     std::vector<Finding> findings;
+    std::vector<Finding> hints;
+    std::vector<Finding> warnings;  // The compiler's.
+    std::string printed;            // By the kernel.
     std::optional<Card> card;
     std::optional<Explanation> explanation;
 };
 
-// Findings go to standard error, and the rest to standard output.
+// Findings, hints and warnings go to standard error, and the rest to standard output.
 void print(const RunReport& report);
 std::string toJson(const RunReport& report);
 

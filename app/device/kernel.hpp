@@ -31,6 +31,8 @@ public:
         std::string_view fatbin;  // Empty if a card must compile the PTX.
         // The text of the source files that are the author's own, by the path that the PTX gives.
         std::function<std::string(const std::string& path)> readSource;
+        // For a user's code, what the user calls each of those files.
+        std::map<std::string, std::string> userPaths;
     };
     explicit KernelModule(Code code);
     ~KernelModule();

@@ -10,6 +10,7 @@
 #include "device/buffer.hpp"
 #include "device/kernel.hpp"
 #include "device/texture.hpp"
+#include "simulator/conduct.hpp"
 #include "simulator/grid.hpp"
 #include "simulator/run_grid.hpp"
 
@@ -68,6 +69,7 @@ struct Launch {
     std::vector<Constant> constants;
     // For a launch whose blocks read what others write. The simulator then runs them one at a time.
     std::optional<BlockOrder> order;
+    Conduct conduct;
 };
 
 // For each argument that is an output, a buffer of its shape with an int for each scalar: the number of the thread that

@@ -48,6 +48,7 @@ private:
 
 std::vector<sim::Region> bindLaunch(const Launch& launch, sim::Memory& memory,
                                     const std::function<sim::Region(const Argument&)>& map) {
+    memory.conduct = launch.conduct;
     std::vector<sim::Region> regions;
     for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
         const Argument& argument = launch.arguments[i];

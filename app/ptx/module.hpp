@@ -85,6 +85,7 @@ struct Function {
     std::string name;  // Mangled.
     bool isKernel = false;
     bool hasBody = false;
+    int maxThreads = 1024;  // Less with __launch_bounds__.
     std::vector<Variable> variables;
     std::vector<int> parameters;  // Indices into `variables`.
     std::vector<int> results;

@@ -120,8 +120,13 @@ private:
         function_.results = parseParameters();
         function_.name = lexer_.take();
         function_.parameters = parseParameters();
-        while (lexer_.peek() != "{" && lexer_.peek() != ";") {  // .maxntid, .noreturn and other hints.
-            if (lexer_.take() == ".pragma") lexer_.skipPast(";");
+        while (lexer_.peek() != "{" && lexer_.peek() != ";") {  // .noreturn and other hints.
+            const std::string_view hint = lexer_.take();
+            if (hint == ".pragma") lexer_.skipPast(";");
+            if (hint != ".maxntid") continue;
+            function_.maxThreads = std::min(lexer_.takeCount(), 1024);
+            while (lexer_.accept(","))
+                function_.maxThreads = std::min(function_.maxThreads * std::min(lexer_.takeCount(), 1024), 1024);
         }
         function_.hasBody = lexer_.take() == "{";
         while (function_.hasBody && !scopes_.empty()) parseStatement();

@@ -1,10 +1,13 @@
 #include "simulator/block.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <optional>
+#include <random>
 #include <utility>
 
 #include "base/cancellation.hpp"
+#include "base/text.hpp"
 #include "simulator/fault.hpp"
 #include "simulator/observer.hpp"
 #include "simulator/vectorise.hpp"
@@ -56,6 +59,7 @@ Block::Block(const Program& program, const Grid& grid, Memory& memory, Observer*
     requireValid(grid, program.staticSharedBytes);
     shared_.resize(program.staticSharedBytes + grid.sharedBytes);
     warps_.resize(grid.warpsPerBlock());
+    turns_.resize(warps_.size());
     for (int index = 0; Warp& warp : warps_) {
         warp.index = index++;
         for (int lane = 0; lane < warpSize; ++lane) {
@@ -78,6 +82,11 @@ void Block::start(Dim3 index) {
     current_ = 0;
     steps_ = 0;
     finished_ = false;
+    std::iota(turns_.begin(), turns_.end(), 0);
+    if (const std::uint32_t seed = memory_->conduct.seed; seed != 0) {
+        std::minstd_rand random(seed * 2'654'435'761U + static_cast<Word>(firstThread_) * 40'503U);
+        for (std::size_t i = turns_.size(); i > 1; --i) std::swap(turns_[i - 1], turns_[(random() >> 8) % i]);
+    }
     // What a kernel reads before writing is undefined. Zeros keep it from depending on which block ran here last.
     std::ranges::fill(shared_, std::byte{});
     for (Warp& warp : warps_) {
@@ -114,6 +123,7 @@ Context Block::contextOf(Warp& warp, const Path& path) {
     return {.banks = {warp.registers.data() + path.frame.firstPlane, constants, warp.specials.data()},
             .block = this,
             .warp = &warp,
+            .path = &path,
             .pc = path.pc,
             .lanes = path.lanes,
             .frameStart = path.frame.start,
@@ -124,7 +134,14 @@ bool Block::run(std::int64_t stepLimit, const std::stop_token& stop) {
     while (Path* path = nextPath()) {
         if (steps_ >= stepLimit) return false;
         throwIfStopped(stop);
-        runPath(warps_[current_], *path, stepLimit);
+        Warp& warp = warps_[currentWarp()];
+        const std::int64_t budget = memory_->conduct.budget;
+        if (steps_ >= budget && program_->instructionAt(path->pc) != nullptr) {
+            throw Fault(
+                contextOf(warp, *path), firstLane(path->lanes), "endless-loop",
+                fmt::format("is still running after its block has executed {} instructions", withCommas(budget)));
+        }
+        runPath(warp, *path, stepLimit);
     }
     if (!std::exchange(finished_, true) && observer_ != nullptr) observer_->onBlockEnd(*this);
     return true;
@@ -132,7 +149,7 @@ bool Block::run(std::int64_t stepLimit, const std::stop_token& stop) {
 
 Path* Block::nextPath() {
     for (std::size_t idle = 0;;) {
-        Warp& warp = warps_[current_];
+        Warp& warp = warps_[currentWarp()];
         if (Path* path = warp.runnable()) return path;
         if (completeWarpSync(warp) || warp.abandonJoin()) continue;
         idle = warp.resumeYielded() ? 0 : idle + 1;
@@ -188,6 +205,7 @@ bool Block::runControl(Context& context, Path& path, const Op& op) {
                 suspend(warp, path, context.lanes, Wait::WarpSync);
                 return false;
             }
+            reportWarpSync(context);
             if (op.run != nullptr) op.run(context, op);
             ++path.pc;
             return true;
@@ -237,8 +255,13 @@ void Block::call(Context& context, Path& path, const Op& op) {
         const Routine& callee = program_->routines[frame.routine];
         reserveFrame(*context.warp, frame);
         context.warp->paths.push_back({lanes, callee.start, callee.end, frame});
+        if (observer_ != nullptr) observer_->onCall(*context.warp, context.warp->paths.back());
         remaining &= ~lanes;
     }
+}
+
+void Block::reportWarpSync(const Context& context) {
+    if (observer_ != nullptr) observer_->onWarpSync(context);
 }
 
 // Finds a waiting path whose members have all arrived or exited, and runs the instruction for them together.
@@ -264,6 +287,7 @@ bool Block::completeWarpSync(Warp& warp) {
             context.lanes |= path.lanes;
             resume(path);
         }
+        reportWarpSync(context);
         if (op.run != nullptr) op.run(context, op);
         return true;
     }

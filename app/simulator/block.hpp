@@ -36,7 +36,7 @@ public:
 
     Dim3 index() const { return index_; }
     std::int64_t steps() const { return steps_; }
-    int currentWarp() const { return static_cast<int>(current_); }
+    int currentWarp() const { return turns_[current_]; }
     const std::vector<Warp>& warps() const { return warps_; }
     std::span<const std::byte> sharedMemory() const { return shared_; }
     ThreadId threadAt(int warp, int lane) const;
@@ -48,6 +48,7 @@ public:
             return {"the thread's stack", Space::Local, localWindow, context.stackEnd,
                     reinterpret_cast<std::byte*>(context.warp->local.data())};
         }
+        if (address >= heapWindow) return memory_->heap->regionAt(address);
         return address >> 32 == sharedWindow >> 32 ? sharedRegionAt(address) : memory_->regionAt(address);
     }
     Region sharedRegionAt(Address address) {
@@ -67,6 +68,7 @@ private:
     void endTurn(Warp& warp, Path& path);
     bool completeWarpSync(Warp& warp);
     bool completeBarrier();
+    void reportWarpSync(const Context& context);
     Context contextOf(Warp& warp, const Path& path);
 
     const Program* program_;
@@ -77,6 +79,7 @@ private:
     std::int64_t firstThread_ = 0;
     std::vector<Warp> warps_;
     std::vector<std::byte> shared_;
+    std::vector<int> turns_;  // The order of the warps.
     std::size_t current_ = 0;
     std::int64_t steps_ = 0;
     bool finished_ = false;

@@ -2,10 +2,14 @@
 
 #include <cstdint>
 #include <deque>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "simulator/conduct.hpp"
+#include "simulator/console.hpp"
+#include "simulator/heap.hpp"
 #include "simulator/program.hpp"
 #include "simulator/texture_unit.hpp"
 
@@ -38,6 +42,10 @@ public:
     const Texture* texture(std::uint64_t handle) const {
         return handle - 1 < textures_.size() ? &textures_[handle - 1] : nullptr;
     }
+
+    Conduct conduct;
+    Console console;
+    std::shared_ptr<Heap> heap = std::make_shared<Heap>();  // The launches of one program share theirs.
 
 private:
     Region& addRegion(std::string_view name, Space space, std::size_t bytes);

@@ -25,9 +25,40 @@ void decodeAddress(Decoder& in, const ptx::Operand& address) {
     }
 }
 
-void failAccess(const Context& context, int lane, const Region& region, Address address, AccessKind kind,
-                std::size_t bytes) {
-    const bool reads = kind == AccessKind::Load;
+Mask skipAccess(Context& context, const Op& op, const Access& remaining) {
+    const Region& region = remaining.region;
+    // Lanes fail together if they are near the same array, and alike in being inside it and in being aligned.
+    const auto flaws = [&](int lane) {
+        const Address offset = remaining.offsets[lane] - region.start;
+        return std::pair{region.bytes < remaining.bytes || offset > region.bytes - remaining.bytes,
+                         offset % remaining.bytes != 0};
+    };
+    Access bad = remaining;
+    forEachLane(remaining.lanes, [&](int lane) {
+        if (flaws(lane) != flaws(firstLane(remaining.lanes)) ||
+            context.block->regionAt(remaining.offsets[lane], context).start != region.start)
+            bad.lanes &= ~laneBits[lane];
+    });
+    rejectAccess(context, bad);
+    const int results = bad.kind == AccessKind::Load ? op.count : bad.kind == AccessKind::Atomic ? 1 : 0;
+    const bool wide = (op.mode & WideResult) != 0 || (bad.kind == AccessKind::Atomic && bad.bytes == 8);
+    for (int i = 1; i <= results; ++i) {
+        assign(*context[op.operands[i]], Lanes{}, bad.lanes);
+        if (wide) assign(*context[op.operands[i].next()], Lanes{}, bad.lanes);
+    }
+    return bad.lanes;
+}
+
+void rejectAccess(const Context& context, const Access& access) {
+    if (context.block->memory().conduct.skipsBadAccesses) {
+        if (Observer* observer = context.block->observer()) observer->onBadAccess(context, access);
+        return;
+    }
+    const int lane = firstLane(access.lanes);
+    const Region& region = access.region;
+    const Address address = access.offsets[lane];
+    const std::size_t bytes = access.bytes;
+    const bool reads = access.kind == AccessKind::Load;
     const std::string what = fmt::format("{} {} bytes", reads ? "reads" : "writes", bytes);
     const char* outOfBounds = reads ? "out-of-bounds-read" : "out-of-bounds-write";
     if (region.space == Space::Generic) {

@@ -30,8 +30,10 @@ struct HostAccess {
     std::byte* at(int lane, std::size_t offset) const { return pointers[lane] + offset / 4 * wordStride + offset % 4; }
 };
 
-[[noreturn]] void failAccess(const Context& context, int lane, const Region& region, Address address, AccessKind kind,
-                             std::size_t bytes);
+// For lanes that may not make an access, with whole addresses in `offsets`. Throws a Fault, unless the launch skips it.
+void rejectAccess(const Context& context, const Access& access);
+// Rejects the leading lane and those that fail beside it, gives them zeros if they load, and returns them.
+Mask skipAccess(Context& context, const Op& op, const Access& remaining);
 
 inline constexpr auto wideLaneBits = [] {
     std::array<Address, warpSize> bits{};
@@ -57,7 +59,7 @@ inline bool permits(const Region& region, const Op& op, AccessKind kind) {
 }
 
 // Checks the access, tells the observer, and calls transfer(HostAccess) for each region that it touches: nearly always
-// just one. Throws a Fault for the first lane that is out of bounds or misaligned.
+// just one. Lanes that are out of bounds or misaligned go to skipAccess.
 template <typename Transfer>
 inline void accessMemory(Context& context, const Op& op, AccessKind kind, std::size_t bytes, const Transfer& transfer) {
     std::array<Address, warpSize> addresses;
@@ -68,7 +70,8 @@ inline void accessMemory(Context& context, const Op& op, AccessKind kind, std::s
         const Region region = context.block->regionAt(addresses[leader], context);
         const Address first = addresses[leader] - region.start;
         if (region.bytes < bytes || first > region.bytes - bytes || first % bytes != 0 || !permits(region, op, kind)) {
-            failAccess(context, leader, region, addresses[leader], kind, bytes);
+            remaining &= ~skipAccess(context, op, {kind, region, addresses, remaining, bytes});
+            continue;
         }
 
         // A lane that is misaligned or elsewhere is left for a later round, in which it leads.
@@ -102,7 +105,7 @@ inline void accessMemory(Context& context, const Op& op, AccessKind kind, std::s
             for (int lane = 0; lane < warpSize; ++lane) host.pointers[lane] = region.data + offsets[lane];
         }
         if (Observer* observer = context.block->observer(); observer != nullptr && observer->wants(kind)) {
-            observer->onAccess(context, {kind, region, offsets, host.lanes, bytes});
+            observer->onAccess(context, {kind, region, offsets, host.lanes, bytes, host.uniform});
         }
         transfer(host);
         remaining &= ~host.lanes;

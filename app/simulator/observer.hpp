@@ -17,6 +17,7 @@ struct Access {
     const std::array<Address, warpSize>& offsets;  // From the region's start.
     Mask lanes;
     std::size_t bytes;
+    bool uniform = false;  // All lanes have one offset.
 };
 
 // The lanes of one instruction that fetch from one texture.
@@ -45,6 +46,16 @@ public:
     virtual void onInstruction(const Context&) {}
     virtual void onAccess(const Context&, const Access&) {}
     virtual void onFetch(const Context&, const Fetch&) {}
+    // One that the launch skips, in place of onAccess. Its `offsets` are whole addresses.
+    virtual void onBadAccess(const Context&, const Access&) {}
+    // printf or assert reads an argument or a letter.
+    virtual void onPrint(const Context&, const Access&) {}
+    // A kernel gives back what it had from malloc.
+    virtual void onFree(Address) {}
+    // The lanes of this path have entered a function.
+    virtual void onCall(const Warp&, const Path&) {}
+    // The members of a __syncwarp, shuffle or vote have gathered, and it is about to happen.
+    virtual void onWarpSync(const Context&) {}
     // Every thread that has not exited has arrived, and is about to go on.
     virtual void onBarrier(const Block&) {}
     virtual void onBlockEnd(const Block&) {}

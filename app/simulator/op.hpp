@@ -14,6 +14,7 @@ class Block;
 class Warp;
 struct Context;
 struct Op;
+struct Path;
 
 // Every operand is a plane in one of three banks, so a handler need not ask what kind of operand it has.
 enum Bank : std::uint8_t { FrameBank, ConstantBank, SpecialBank };
@@ -78,6 +79,7 @@ struct Context {
     std::array<Lanes*, 3> banks;
     Block* block;
     Warp* warp;
+    const Path* path;  // Its lanes include those that the guard leaves out. A branch or a call invalidates it.
     int pc;
     Mask lanes;
     Word frameStart;  // Of the running function, in local memory.

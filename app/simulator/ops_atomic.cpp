@@ -5,7 +5,7 @@
 #include <cmath>
 #include <limits>
 
-#include "base/error.hpp"
+#include "simulator/fault.hpp"
 #include "simulator/float_modifiers.hpp"
 #include "simulator/lanewise.hpp"
 #include "simulator/memory_access.hpp"
@@ -19,7 +19,8 @@ void atomic(Context& context, const Op& op) {
     accessMemory(context, op, AccessKind::Atomic, sizeof(T), [&](const HostAccess& host) {
         forEachLane(host.lanes, [&](int lane) {
             if (host.wordStride != sizeof(Word))
-                throw Error("The kernel uses an atomic on local memory, which CUDA forbids.");
+                throw Fault(context, lane, "invalid-atomic",
+                            "uses an atomic on a variable of its own, which CUDA forbids");
             const T b = readLane<T>(context[op.operands[2]], lane);
             const T c = readLane<T>(context[op.operands[3]], lane);
             const std::atomic_ref<T> cell(*reinterpret_cast<T*>(host.pointers[lane]));

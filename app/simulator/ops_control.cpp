@@ -4,15 +4,12 @@
 
 #include "simulator/fault.hpp"
 #include "simulator/lanewise.hpp"
+#include "simulator/library_calls.hpp"
 
 namespace warploupe::sim {
 namespace {
 
 using Kind = ptx::Operand::Kind;
-
-void failAssertion(Context& context, const Op&) {
-    throw Fault(context, firstLane(context.lanes), "assertion", "fails an assertion");
-}
 
 // call (results), target, (arguments), prototype. All but the target may be absent.
 void decodeCall(Decoder& in) {
@@ -30,9 +27,11 @@ void decodeCall(Decoder& in) {
     }
     in.op.target = in.program().routineOfFunction[target.index];
     const ptx::Function& callee = in.program().module.functions[target.index];
-    if (callee.name == "__assertfail") {
+    if (const Handler supplied = callee.hasBody ? nullptr : libraryCall(callee.name)) {
+        const std::size_t words = callee.name == "free" ? 1 : callee.name == "malloc" ? 2 : 3;
+        in.require(in.routine().outgoingBytes >= 16 * words);
         in.op.control = Control::None;
-        in.op.run = failAssertion;
+        in.op.run = supplied;
         return;
     }
     if (in.op.target < 0 || callee.isKernel) in.refuse(fmt::format("the function '{}'", ptx::sourceName(callee.name)));

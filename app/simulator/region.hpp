@@ -19,6 +19,8 @@ inline constexpr Address sharedWindow = Address{1} << 32;
 inline constexpr Address localWindow = Address{2} << 32;
 // A function's address is this plus its index in the module.
 inline constexpr Address functionWindow = Address{3} << 32;
+// What kernels allocate lies from here up.
+inline constexpr Address heapWindow = Address{1} << 62;
 
 // Each shared array starts in the middle of a slot of 4 MB, and each other array in the middle of one of 64 GB.
 inline constexpr int sharedSlotBits = 22;

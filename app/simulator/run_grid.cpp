@@ -11,7 +11,7 @@
 
 namespace warploupe {
 
-std::int64_t blockInTurn(std::int64_t turn, std::int64_t blocks, BlockOrder order) {
+std::int64_t blockInTurn(std::int64_t turn, std::int64_t blocks, BlockOrder order, std::uint32_t seed) {
     if (order != BlockOrder::Shuffled) return order == BlockOrder::Forward ? turn : blocks - 1 - turn;
     // Each step permutes the numbers below a power of two. Repeating until the result is in range permutes the blocks.
     const int bits = std::bit_width(static_cast<std::uint64_t>(blocks));
@@ -19,7 +19,7 @@ std::int64_t blockInTurn(std::int64_t turn, std::int64_t blocks, BlockOrder orde
     auto index = static_cast<std::uint64_t>(turn);
     do {
         for (int round = 0; round < 3; ++round) {
-            index = (index * 0x9e3779b97f4a7c15 + 0x2545f491) & mask;
+            index = (index * 0x9e3779b97f4a7c15 + 0x2545f491 + (seed * 0xd1342543de82ef95 >> (20 + round))) & mask;
             index ^= index >> (bits / 2 + 1);
         }
     } while (index >= static_cast<std::uint64_t>(blocks));
@@ -40,8 +40,8 @@ void runGrid(const Program& program, const Grid& grid, Memory& memory, const Run
         Block block(program, grid, memory, options.observer);
         for (std::int64_t turn = 0; (turn = nextTurn++) < failedTurn;) {
             try {
-                block.start(
-                    grid.blocks.positionOf(blockInTurn(turn, blocks, options.order.value_or(BlockOrder::Forward))));
+                block.start(grid.blocks.positionOf(
+                    blockInTurn(turn, blocks, options.order.value_or(BlockOrder::Forward), memory.conduct.seed)));
                 // In slices, since this block may be waiting for an earlier one that has failed.
                 while (!block.run(block.steps() + 1'000'000, options.stop) && turn < failedTurn) {
                 }

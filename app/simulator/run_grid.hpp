@@ -13,8 +13,8 @@ namespace warploupe {
 enum class BlockOrder { Forward, Reverse, Shuffled };
 inline constexpr std::array blockOrderNames{"forward", "reverse", "shuffled"};
 
-// The linear index of the block that runs in the given turn. The shuffle is the same every time.
-std::int64_t blockInTurn(std::int64_t turn, std::int64_t blocks, BlockOrder order);
+// The linear index of the block that runs in the given turn. A seed always gives the same shuffle.
+std::int64_t blockInTurn(std::int64_t turn, std::int64_t blocks, BlockOrder order, std::uint32_t seed = 0);
 
 namespace sim {
 

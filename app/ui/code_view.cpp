@@ -33,13 +33,6 @@ ImU32 colourOf(std::string_view word) {
 
 }  // namespace
 
-std::vector<std::string_view> splitLines(std::string_view text) {
-    std::vector<std::string_view> lines;
-    for (std::size_t start = 0; start < text.size(); start += lines.back().size() + 1)
-        lines.push_back(text.substr(start, text.find('\n', start) - start));
-    return lines;
-}
-
 std::string_view drawCodeLine(std::string_view line) {
     const ImVec2 start = ImGui::GetCursorScreenPos();
     ImGui::Dummy({sizeOfText(line).x, ImGui::GetFontSize()});

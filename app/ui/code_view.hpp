@@ -7,8 +7,6 @@
 
 namespace warploupe::ui {
 
-std::vector<std::string_view> splitLines(std::string_view text);
-
 // One line of CUDA or PTX, highlighted, at the cursor and in the current font.
 // Returns the word under the pointer, with any members before it ("threadIdx.x"), or nothing.
 std::string_view drawCodeLine(std::string_view line);

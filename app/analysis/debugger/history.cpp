@@ -53,10 +53,7 @@ bool History::arrivesAt(SourceLine place, int level, int pc) {
 
 void History::onInstruction(const sim::Context& context) {
     if (context.warp->index != thread.warp) return;
-    // context.lanes leaves out those whose guard is false, so find the running path: the topmost that may run.
-    sim::Mask above = 0;
-    auto path = context.warp->paths.rbegin();
-    for (; (path->lanes & above) != 0 || path->wait != sim::Wait::Nothing; ++path) above |= path->lanes;
+    const sim::Path* path = context.path;
     if (!holdsThread(context, path->lanes)) return;
     if (progress_.position == haltPosition_) throw Halt();
     const SourceMap& source = replay_.source();

@@ -102,10 +102,12 @@ void Replay::runEarlierBlocks(Dim3 index, const std::stop_token& stop) {
     const Launch& launch = step_.launch;
     sim::Memory memory(launch.kernel.program());
     bindPaged(device_, launch, memory, buffers_);
+    memory.heap = memory_.heap;
     sim::Block block(launch.kernel.program(), launch.grid, memory);
     const Dim3 blocks = launch.grid.blocks;
     for (std::int64_t turn = 0; turn < blocks.count(); ++turn) {
-        block.start(blocks.positionOf(blockInTurn(turn, blocks.count(), launch.order.value_or(BlockOrder::Forward))));
+        block.start(blocks.positionOf(
+            blockInTurn(turn, blocks.count(), launch.order.value_or(BlockOrder::Forward), launch.conduct.seed)));
         if (block.index() == index) break;
         if (!block.run(defaultStepBudget, stop))
             throw Error("Block {} must run first. {}", toString(block.index()), describeOverrun(defaultStepBudget));
@@ -122,7 +124,7 @@ void Replay::runEarlierBlocks(Dim3 index, const std::stop_token& stop) {
 }
 
 std::size_t Replay::State::bytes() const {
-    std::size_t total = block.sharedMemory().size();
+    std::size_t total = block.sharedMemory().size() + heap.used;
     for (const sim::Warp& warp : block.warps())
         total += (warp.registers.size() + warp.local.size()) * sizeof(sim::Lanes);
     for (const PagedBuffer::Changes& changes : buffers) total += changes.size() * PagedBuffer::pageBytes;
@@ -131,7 +133,7 @@ std::size_t Replay::State::bytes() const {
 }
 
 Replay::State Replay::save() {
-    State state{block_};
+    State state{block_, memory_.heap->state};
     for (PagedBuffer& buffer : buffers_) state.buffers.push_back(buffer.save());
     for (const sim::Region& region : memory_.regions()) {
         if (isDeviceVariable(region)) state.variables.emplace_back(region.data, region.data + region.bytes);
@@ -141,6 +143,7 @@ Replay::State Replay::save() {
 
 void Replay::restore(const State& state) {
     block_ = state.block;
+    memory_.heap->state = state.heap;
     for (std::size_t i = 0; i < buffers_.size(); ++i) buffers_[i].restore(state.buffers[i]);
     for (std::size_t i = 0; const sim::Region& region : memory_.regions()) {
         if (isDeviceVariable(region)) std::ranges::copy(state.variables[i++], region.data);

@@ -16,6 +16,7 @@ class Replay {
 public:
     struct State {
         sim::Block block;
+        sim::Heap::State heap;
         std::vector<PagedBuffer::Changes> buffers;
         std::vector<Bytes> variables;  // __device__ ones.
 

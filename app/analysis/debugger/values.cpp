@@ -57,6 +57,7 @@ std::string plainName(std::string_view symbol) {
 sim::Region ThreadScope::regionAt(sim::Address address) const {
     if (address >> 32 == sim::localWindow >> 32)
         return {"stack", ptx::Space::Local, sim::localWindow, warp_.local.size() * sizeof(sim::Word)};
+    if (address >= sim::heapWindow) return block_.memory().heap->regionAt(address);
     if (address >> 32 != sim::sharedWindow >> 32) return block_.memory().regionAt(address);
     return const_cast<sim::Block&>(block_).sharedRegionAt(address);  // It is only read.
 }

@@ -91,7 +91,8 @@ std::optional<TypedArray> loadNpy(const std::string& path) {
     }
 }
 
-// Integers span their type's range. Grey repeats to make colour, and a missing alpha is opaque.
+// Integers span their type's range. Grey repeats to make colour, colour becomes its luma, and a missing alpha is
+// opaque.
 TypedArray convert(const Image& image, const std::string& dtype, int channels) {
     TypedArray array{dtype, {image.shape.height, image.shape.width}};
     if (channels > 1) array.axes.push_back(channels);
@@ -102,11 +103,33 @@ TypedArray convert(const Image& image, const std::string& dtype, int channels) {
         const float* pixel = &image.samples[i * have];
         for (int c = 0; c < channels; ++c) {
             const bool alpha = c == channels - 1 && channels % 2 == 0;
-            const double value = alpha ? (have % 2 == 0 ? pixel[have - 1] : 1) : pixel[have < 3 ? 0 : c];
+            const double colour = have < 3       ? pixel[0]
+                                  : channels < 3 ? 0.299 * pixel[0] + 0.587 * pixel[1] + 0.114 * pixel[2]
+                                                 : pixel[c % 3];
+            const double value = alpha ? (have % 2 == 0 ? pixel[have - 1] : 1) : colour;
             const std::uint64_t bits =
                 dtype[0] == 'f' ? floatBits(value, size) : std::lround(std::clamp(value, 0.0, 1.0) * largest);
             array.data.append(reinterpret_cast<const char*>(&bits), size);
         }
+    }
+    return array;
+}
+
+// The channels that "image:CHANNELS" asks for, or 0 for any other text.
+int channelsOfOpenImage(const std::string& text, const Image* open) {
+    if (open == nullptr || !text.starts_with("image:")) return 0;
+    if (text.size() != 7 || text[6] < '1' || text[6] > '4') throw Error("image: takes from 1 to 4 channels.");
+    return text[6] - '0';
+}
+
+TypedArray listedArray(const ptx::DataType& scalar, std::string text) {
+    TypedArray array{dtypeOf(scalar), {0}};
+    std::ranges::replace(text, ',', ' ');
+    for (std::size_t start = 0; (start = text.find_first_not_of(' ', start)) != std::string::npos; ++array.axes[0]) {
+        const std::string word = text.substr(start, text.find(' ', start) - start);
+        const std::uint64_t bits = scalarBits(scalar, word);
+        array.data.append(reinterpret_cast<const char*>(&bits), scalar.bytes);
+        start += word.size();
     }
     return array;
 }
@@ -156,20 +179,39 @@ Bytes plainValue(const ptx::DataType& type, const std::string& text) {
     return bytes;
 }
 
-HostBuffer pointerValue(const ptx::DataType& pointee, const std::string& text) {
+int componentsOf(const ptx::DataType& type) {
     Leaves leaves;
-    findLeaves(pointee, 0, leaves);
-    // A struct whose members differ, and void, are plain bytes.
+    findLeaves(type, 0, leaves);
     const bool uniform = !leaves.empty() && std::ranges::all_of(leaves, [&](const auto& leaf) {
         return leaf.first->isNumber() && dtypeOf(*leaf.first) == dtypeOf(*leaves[0].first);
     });
+    return uniform ? static_cast<int>(type.bytes / leaves[0].first->bytes) : 0;
+}
+
+HostBuffer pointerValue(const ptx::DataType& pointee, const std::string& text, const Image* open) {
+    Leaves leaves;
+    findLeaves(pointee, 0, leaves);
+    // A struct whose members differ, and void, are plain bytes.
+    const bool uniform = componentsOf(pointee) > 0;
     const std::string dtype = uniform ? dtypeOf(*leaves[0].first) : "u1";
-    int channels = uniform ? static_cast<int>(pointee.bytes) / sizeOfDtype(dtype) : 1;
-    std::optional<TypedArray> array = text.starts_with("empty:") ? emptyArray(dtype, text.substr(6)) : loadNpy(text);
+    int channels = std::max(1, componentsOf(pointee));
+    const int wanted = channelsOfOpenImage(text, open);
+    std::optional<TypedArray> array;
+    if (text.starts_with("empty:") || text.starts_with("zeros:")) {
+        array = emptyArray(dtype, text.substr(6));
+    } else if (text.starts_with("values:")) {
+        if (!uniform) throw Error("Numbers cannot become '{}'. Give a .npy.", pointee.name);
+        array = listedArray(*leaves[0].first, text.substr(7));
+    } else if (wanted == 0) {
+        array = loadNpy(text);
+    }
     if (!array) {
         if (!uniform || channels > 4) throw Error("An image cannot become '{}'. Give a .npy.", pointee.name);
-        const Image image = loadImage(text);
-        array = convert(image, dtype, channels > 1 ? channels : image.shape.channels);
+        const Image loaded = wanted > 0 ? Image() : loadImage(text);
+        array = convert(wanted > 0 ? *open : loaded, dtype,
+                        channels > 1 ? channels
+                        : wanted > 0 ? wanted
+                                     : loaded.shape.channels);
     } else if (uniform && array->dtype != dtype) {
         throw Error("'{0}' holds {1}, and '{2}' needs {3}. Save it with astype(np.{3}).", text, numpyName(array->dtype),
                     pointee.name, numpyName(dtype));
@@ -180,7 +222,8 @@ HostBuffer pointerValue(const ptx::DataType& pointee, const std::string& text) {
     return {std::move(*array), layout};
 }
 
-HostBuffer textureValue(const sim::Program& program, const Sampler& sampler, const std::string& path) {
+HostBuffer textureValue(const sim::Program& program, const Sampler& sampler, const std::string& path,
+                        const Image* open) {
     std::set<int> dimensions;
     bool floats = false;
     bool byIndex = false;
@@ -191,7 +234,8 @@ HostBuffer textureValue(const sim::Program& program, const Sampler& sampler, con
         floats = floats || instruction->opcode.find("v4.f32") != std::string::npos;
         byIndex = byIndex || instruction->opcode.ends_with(".s32");
     }
-    std::optional<TypedArray> array = loadNpy(path);
+    const int wanted = channelsOfOpenImage(path, open);
+    std::optional<TypedArray> array = wanted > 0 ? convert(*open, floats ? "f4" : "u1", wanted) : loadNpy(path);
     if (!array) {
         const Image image = loadImage(path);
         array = convert(image, floats ? "f4" : "u1", image.shape.channels == 3 ? 4 : image.shape.channels);

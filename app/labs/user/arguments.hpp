@@ -21,9 +21,14 @@ struct HostBuffer {
     std::optional<TextureView> texture;
 };
 
-// `text` is a .npy, an image, or "empty:D0,D1,...".
-HostBuffer pointerValue(const ptx::DataType& pointee, const std::string& text);
+// `text` is a .npy, an image, "empty:D0,D1,...", "zeros:D0,D1,..." or "values:1,2,...".
+// If there is an `open` image, "image:CHANNELS" stands for it.
+HostBuffer pointerValue(const ptx::DataType& pointee, const std::string& text, const Image* open);
 // The kernel's fetches tell the dimensions, and whether bytes are read as floats.
-HostBuffer textureValue(const sim::Program& program, const Sampler& sampler, const std::string& path);
+HostBuffer textureValue(const sim::Program& program, const Sampler& sampler, const std::string& path,
+                        const Image* open);
+
+// How many numbers of one type a type holds, as a float4 holds 4. For any other, 0.
+int componentsOf(const ptx::DataType& type);
 
 }  // namespace warploupe

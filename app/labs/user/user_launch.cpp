@@ -1,20 +1,17 @@
 #include "labs/user/user_launch.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <cstring>
 
-#include "analysis/source_map.hpp"
-#include "base/text.hpp"
-#include "device/simulated_device.hpp"
+#include "analysis/debugger/replay.hpp"
 #include "labs/user/arguments.hpp"
-#include "simulator/fault.hpp"
-#include "simulator/observer.hpp"
+#include "labs/user/parameter_names.hpp"
 
 namespace warploupe {
 namespace {
 
 using Kind = ptx::DataType::Kind;
-
-constexpr std::int64_t maxBlockSteps = 400'000'000;
 
 bool hasGlobalAtomics(const sim::Program& program) {
     return std::ranges::any_of(program.routines, [](const sim::Routine& routine) {
@@ -26,20 +23,46 @@ bool hasGlobalAtomics(const sim::Program& program) {
     });
 }
 
-struct Watchdog final : sim::Observer {
-    Watchdog() : Observer({.instructions = true}) {}
-
-    void onInstruction(const sim::Context& context) override {
-        if (context.block->steps() < maxBlockSteps || context.lanes == 0) return;
-        if (context.block->program().instructionAt(context.pc) == nullptr) return;
-        throw sim::Fault(
-            context, sim::firstLane(context.lanes), "endless-loop",
-            fmt::format("is still running after its block has executed {} instructions", withCommas(maxBlockSteps)));
+// A card's approximate functions and its order of atomic additions move the last bits of floats.
+std::int64_t countDifferingScalars(bool floats, const Buffer& a, const Buffer& b) {
+    const Scalar scalar = a.layout.format.scalar;
+    const std::size_t size = sizeOf(scalar);
+    const std::size_t bytes = a.layout.bytes();
+    double scale = 0;
+    for (std::size_t i = 0; i < bytes; i += size) {
+        if (const double value = scalarValue(scalar, a.data + i); std::isfinite(value))
+            scale = std::max(scale, std::abs(value));
     }
-};
+    std::int64_t count = 0;
+    for (std::size_t i = 0; i < bytes; i += size) {
+        const double one = scalarValue(scalar, a.data + i);
+        const double two = scalarValue(scalar, b.data + i);
+        const bool close = floats && (std::abs(one - two) <= (size == 2 ? 2e-3 : 1e-4) * scale ||
+                                      (std::isnan(one) && std::isnan(two)));
+        count += !close && std::memcmp(a.data + i, b.data + i, size) != 0 ? 1 : 0;
+    }
+    return count;
+}
+
+// With both a width and a pitch among the arguments, the columns between them are padding.
+int usedColumnsOf(const Launch& launch, const Layout& layout) {
+    int width = 0;
+    bool pitched = false;
+    for (const Argument& argument : launch.arguments) {
+        if (argument.value.size() != 4 && argument.value.size() != 8) continue;
+        int value = 0;
+        std::memcpy(&value, argument.value.data(), sizeof(value));
+        const ParameterRole role = roleOfName(argument.name);
+        if (role == ParameterRole::Width) width = std::max(width, value);
+        pitched = pitched || (role == ParameterRole::Pitch &&
+                              (value == layout.width || value == static_cast<int>(layout.pitchBytes())));
+    }
+    return pitched ? width : 0;
+}
 
 void bindArgument(Device& device, UserLaunch& user, std::size_t index, const ptx::DataType& type,
-                  const std::string& text, const Sampler& sampler) {
+                  const std::string& text, const UserSettings& settings) {
+    const Sampler& sampler = settings.sampler;
     Argument& argument = user.launch.arguments[index];
     if (type.kind != Kind::Pointer && !type.isTexture) {
         argument.value = plainValue(type, text);
@@ -51,12 +74,12 @@ void bindArgument(Device& device, UserLaunch& user, std::size_t index, const ptx
         if (type.isTexture) argument.texture = user.launch.arguments[other].texture.value_or(TextureView{sampler});
         argument.buffer = user.launch.arguments[other].buffer;
         user.shapes[index] = user.shapes[other];
-        user.launch.order = BlockOrder::Forward;
+        user.launch.order = user.launch.order.value_or(BlockOrder::Forward);
         return;
     }
-    HostBuffer host =
-        type.isTexture ? textureValue(user.launch.kernel.program(), sampler, text) : pointerValue(*type.element, text);
-    if (host.texture) requireValid(host.layout, *host.texture);
+    HostBuffer host = type.isTexture ? textureValue(user.launch.kernel.program(), sampler, text, settings.image.get())
+                                     : pointerValue(*type.element, text, settings.image.get());
+    if (text.starts_with("empty:")) user.empties.push_back({static_cast<int>(index)});
     argument.texture = host.texture;
     argument.buffer = device.allocate(host.layout);
     device.write(*argument.buffer, host.layout.bounds(), host.array.data.data());
@@ -72,11 +95,18 @@ int UserLaunch::bufferNamed(const std::string& name) const {
     return static_cast<int>(found - launch.arguments.begin());
 }
 
-UserLaunch prepareLaunch(Device& device, const Kernel& kernel, const UserSettings& settings) {
+std::vector<const ptx::SourceVariable*> parametersOf(const Kernel& kernel) {
     const ptx::Function& function = kernel.function(Build::Debug);
-    const std::vector<const ptx::SourceVariable*> parameters = kernel.module->debugInfo().parametersOf(function);
+    std::vector<const ptx::SourceVariable*> parameters = kernel.module->debugInfo().parametersOf(function);
     if (parameters.size() != function.parameters.size()) throw Error("Give every parameter of {} a name.", kernel.name);
+    return parameters;
+}
+
+UserLaunch prepareLaunch(Device& device, const Kernel& kernel, const UserSettings& settings) {
+    const std::vector<const ptx::SourceVariable*> parameters = parametersOf(kernel);
     UserLaunch user{{kernel, settings.grid}, std::vector<TypedArray>(parameters.size())};
+    user.launch.order = settings.order || settings.seed == 0 ? settings.order : BlockOrder::Shuffled;
+    user.launch.conduct = {true, settings.seed, settings.budget};
     std::string all;
     for (const ptx::SourceVariable* parameter : parameters) {
         user.launch.arguments.emplace_back().name = parameter->name;
@@ -95,45 +125,20 @@ UserLaunch prepareLaunch(Device& device, const Kernel& kernel, const UserSetting
                             all);
             try {
                 if (given->second.starts_with('@') == aliases)
-                    bindArgument(device, user, i, *parameters[i]->type, given->second, settings.sampler);
+                    bindArgument(device, user, i, *parameters[i]->type, given->second, settings);
             } catch (const Error& error) {
                 throw Error("The argument '{}': {}", name, error.what());
             }
         }
     }
     // A fixed order makes the result, its writers and a replay agree.
-    if (hasGlobalAtomics(kernel.program())) user.launch.order = BlockOrder::Forward;
+    if (hasGlobalAtomics(kernel.program())) user.launch.order = user.launch.order.value_or(BlockOrder::Forward);
+    for (EmptyArgument& empty : user.empties)
+        empty.usedColumns = usedColumnsOf(user.launch, user.launch.arguments[empty.argument].buffer->layout);
     return user;
 }
 
-std::optional<Finding> checkLaunch(Device& device, const Launch& launch, const Supervision& supervision) {
-    const SourceMap source(launch.kernel, Build::Debug);
-    try {
-        requireValid(launch.grid, launch.kernel.program().staticSharedBytes);
-    } catch (const Error& error) {
-        return Finding{"invalid-launch", {}, error.what()};
-    }
-    SimulatedDevice simulator("");
-    const Launch copy = simulator.import(device, launch);
-    sim::Memory memory(source.program);
-    bindLaunch(copy, memory);
-    Watchdog watchdog;
-    try {
-        sim::runGrid(source.program, launch.grid, memory,
-                     {launch.order, &watchdog, supervision.stop, supervision.onProgress});
-    } catch (const sim::Fault& fault) {
-        Finding finding{fault.kind, {}, fault.what()};
-        sim::Warp warp;
-        warp.paths = fault.paths;
-        for (const Call& call : source.ownStackOf(warp, fault.thread.lane)) {
-            if (finding.lines.empty()) finding.lines.push_back(call.place.line);
-        }
-        return finding;
-    }
-    return std::nullopt;
-}
-
-StepPtr runOnCopies(Device& device, const Launch& launch, const Supervision& supervision) {
+StepPtr runOnCopies(Device& device, const Launch& launch, const std::function<Writers(const Launch&)>& run) {
     Launch working = launch;
     std::map<BufferPtr, BufferPtr> copies;
     for (const Argument& argument : launch.arguments) {
@@ -145,8 +150,27 @@ StepPtr runOnCopies(Device& device, const Launch& launch, const Supervision& sup
         if (copies.contains(argument.buffer)) argument.buffer = copies[argument.buffer];
         step.results.push_back(argument.buffer);
     }
-    step.writers = device.runRecording(working, supervision);
+    step.writers = run ? run(working) : device.runRecording(working, {});
     return std::make_shared<Step>(std::move(step));
+}
+
+std::int64_t countDifferences(const UserLaunch& user, const Step& a, const Step& b) {
+    std::int64_t count = 0;
+    for (std::size_t i = 0; i < a.results.size(); ++i) {
+        if (a.launch.arguments[i].isOutput)
+            count += countDifferingScalars(user.shapes[i].dtype[0] == 'f', *a.results[i], *b.results[i]);
+    }
+    return count;
+}
+
+std::vector<Finding> findingsOf(const std::vector<Diagnostic>& diagnostics, bool errors) {
+    std::vector<Finding> findings;
+    for (const Diagnostic& each : diagnostics) {
+        if (each.isError != errors) continue;
+        findings.push_back({errors ? "compile-error" : "compiler-warning", each.file,
+                            each.line > 0 ? std::vector{each.line} : std::vector<int>{}, each.text, each.detail});
+    }
+    return findings;
 }
 
 }  // namespace warploupe

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "analysis/checks/check.hpp"
+#include "capture/nvcc.hpp"
 #include "image/npy.hpp"
 #include "timeline/step.hpp"
 
@@ -16,30 +18,36 @@ struct UserSettings {
     Grid grid;
     std::map<std::string, std::string> arguments;  // By parameter: as for --arg.
     Sampler sampler;                               // Of every texture.
+    std::optional<BlockOrder> order;
+    std::uint32_t seed = 0;
+    std::int64_t budget = defaultBudget;
+    std::shared_ptr<const Image> image;  // If there is one, "image" and "image:CHANNELS" stand for it.
+    bool operator==(const UserSettings&) const = default;
 };
 
 struct UserLaunch {
     // Every argument is named after its parameter, and pointers to anything but const are outputs.
     Launch launch;
     std::vector<TypedArray> shapes;  // For each argument, its dtype and axes, with no data.
+    std::vector<EmptyArgument> empties;
 
     // The argument of this name. Throws unless it is a buffer.
     int bufferNamed(const std::string& name) const;
 };
 
+// Throws unless they all have names.
+std::vector<const ptx::SourceVariable*> parametersOf(const Kernel& kernel);
+
 // Loads the arguments and uploads them. A missing, unknown or ill-typed one is an Error that names it.
 UserLaunch prepareLaunch(Device& device, const Kernel& kernel, const UserSettings& settings);
 
-struct Finding {
-    std::string kind;  // "out-of-bounds-read"
-    std::vector<int> lines;
-    std::string message;
-};
+// Runs on copies of the outputs, so the Step keeps what the kernel found in them. `run` may do it for the device.
+StepPtr runOnCopies(Device& device, const Launch& launch, const std::function<Writers(const Launch&)>& run = {});
 
-// Runs the -G build on the simulator, on copies of the buffers, and gives what stops it.
-std::optional<Finding> checkLaunch(Device& device, const Launch& launch, const Supervision& supervision);
+// The elements in which two runs of a launch differ by more than a card's rounding. Both are on a simulated device.
+std::int64_t countDifferences(const UserLaunch& user, const Step& a, const Step& b);
 
-// Runs on copies of the outputs, so the Step keeps what the kernel found in them.
-StepPtr runOnCopies(Device& device, const Launch& launch, const Supervision& supervision);
+// The errors among them, or the warnings.
+std::vector<Finding> findingsOf(const std::vector<Diagnostic>& diagnostics, bool errors);
 
 }  // namespace warploupe

@@ -2,6 +2,7 @@
 #include <cctype>
 #include <utility>
 
+#include "base/text.hpp"
 #include "ui/code_view.hpp"
 #include "ui/debugger/debugger_panels.hpp"
 #include "ui/drawer/drawer.hpp"

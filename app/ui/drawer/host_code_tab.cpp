@@ -1,3 +1,4 @@
+#include "base/text.hpp"
 #include "labs/texture/host_code.hpp"
 #include "ui/code_view.hpp"
 #include "ui/drawer/drawer.hpp"

@@ -1,0 +1,149 @@
+#include "analysis/checks/check.hpp"
+
+#include <algorithm>
+
+#include "analysis/checks/barrier_check.hpp"
+#include "analysis/checks/loop_check.hpp"
+#include "analysis/checks/mark_flow.hpp"
+#include "analysis/checks/race_check.hpp"
+#include "analysis/checks/texture_check.hpp"
+#include "base/text.hpp"
+#include "simulator/fault.hpp"
+
+namespace warploupe {
+namespace {
+
+// Causes before their likely effects.
+constexpr std::array<std::string_view, 8> kindOrder{"endless-loop",
+                                                    "out-of-bounds-write",
+                                                    "out-of-bounds-read",
+                                                    "misaligned-access",
+                                                    "barrier-divergence",
+                                                    "invalid-texture",
+                                                    "race",
+                                                    "uninitialized-read"};
+
+const char* cureForFault(std::string_view kind) {
+    if (kind == "stack-overflow") return "Check that the recursion ends, or turn it into a loop.";
+    if (kind == "barrier-divergence")
+        return "Every lane that a mask names must reach the same __syncwarp, shuffle or vote.";
+    if (kind == "invalid-texture")
+        return "Pass a texture object that exists, and fetch with as many coordinates as it has axes.";
+    if (kind == "invalid-atomic") return "Atomics work on global and shared memory.";
+    return "";
+}
+
+// Passes the simulator's events to each checker.
+class Checkers final : public sim::Observer {
+public:
+    Checkers(const Kernel& kernel, const SourceMap& source, const Grid& grid, sim::Memory& memory,
+             std::span<CheckedArray> given)
+        : Observer({true, true, true}),
+          log_(kernel, source, grid),
+          arrays_(source, memory, given),
+          loops_(log_, memory.conduct.budget) {}
+
+    void onBlockStart(const sim::Block& block) override {
+        arrays_.startBlock();
+        marks_.onBlockStart(block);
+        races_.order.onBlockStart(block);
+        barriers_.onBlockStart();
+        loops_.onBlockStart();
+    }
+    void onInstruction(const sim::Context& context) override {
+        marks_.onInstruction(context);
+        loops_.onInstruction(context);
+        if (races_.isFence(context.pc) && context.lanes != 0) races_.order.onFence(*context.block);
+        if (barriers_.leaves(context.pc)) barriers_.onLeaving(context);
+    }
+    void onAccess(const sim::Context& context, const sim::Access& access) override {
+        marks_.onAccess(context, access);
+        races_.onAccess(context, access);
+    }
+    void onBadAccess(const sim::Context& context, const sim::Access& access) override {
+        marks_.onBadAccess(context, access);
+    }
+    void onFetch(const sim::Context& context, const sim::Fetch& fetch) override {
+        marks_.onFetch(context, fetch);
+        races_.onFetch(context, fetch);
+        checkFetch(log_, arrays_, context, fetch);
+    }
+    void onPrint(const sim::Context& context, const sim::Access& access) override { marks_.onPrint(context, access); }
+    void onFree(sim::Address start) override {
+        arrays_.forget(start);
+        races_.onFree(start);
+    }
+    void onCall(const sim::Warp& warp, const sim::Path& path) override { marks_.onCall(warp, path); }
+    void onWarpSync(const sim::Context& context) override {
+        marks_.onWarpSync(context);
+        races_.order.onWarpSync(context);
+    }
+    void onBarrier(const sim::Block& block) override {
+        races_.order.onBarrier(block);
+        barriers_.onBarrier(block);
+    }
+
+    void onFault(const sim::Block& block, const sim::Fault& fault) {
+        if (std::string_view(fault.kind) == "endless-loop" && loops_.report(block)) return;
+        const SourceLine place = log_.placeAt(log_.ownPc(fault.paths, fault.thread.lane, fault.pc));
+        // What ended the launch is never left out for lack of room.
+        if (log_.note({fault.kind, place}, 0) == nullptr) log_.findings.erase(std::prev(log_.findings.end()));
+        Finding& finding = *log_.note({fault.kind, place});
+        finding.message = fmt::format("{} {}.", capitalised(describeThread(log_.grid, fault.thread)), fault.deed);
+        finding.cure = cureForFault(fault.kind);
+        finding.witnesses = {{fault.thread, fault.step, fault.pc, place.line}};
+    }
+
+    std::vector<Finding> finish() {
+        races_.finish();
+        arrays_.returnStates();
+        std::vector<Finding> all;
+        all.reserve(log_.findings.size());
+        for (auto& [key, finding] : log_.findings) all.push_back(std::move(finding));
+        std::ranges::stable_sort(all, {},
+                                 [](const Finding& finding) { return std::ranges::find(kindOrder, finding.kind); });
+        return all;
+    }
+
+private:
+    FindingLog log_;
+    ArrayTable arrays_;
+    BoundsCheck bounds_{log_, arrays_};
+    UndefinedCheck undefined_{log_, arrays_};
+    MarkFlow marks_{log_, arrays_, bounds_, undefined_};
+    RaceCheck races_{log_, arrays_};
+    BarrierCheck barriers_{log_};
+    LoopCheck loops_;
+};
+
+}  // namespace
+
+CheckResult checkGrid(const Kernel& kernel, const Grid& grid, sim::Memory& memory, std::span<CheckedArray> arrays,
+                      BlockOrder order, const Supervision& supervision) {
+    const std::int64_t blocks = grid.blocks.count();
+    if (blocks >= (std::int64_t{1} << 32) / grid.threads.count())
+        throw Error("The simulator checks launches of up to 4 billion threads, and this one has more.");
+    memory.conduct.skipsBadAccesses = true;
+    memory.conduct.budget = std::min(memory.conduct.budget, maxBudget);
+    const SourceMap source(kernel, Build::Debug);
+    Checkers checkers(kernel, source, grid, memory, arrays);
+    sim::Block block(source.program, grid, memory, &checkers);
+    CheckResult result;
+    try {
+        for (std::int64_t turn = 0; turn < blocks; ++turn) {
+            block.start(grid.blocks.positionOf(blockInTurn(turn, blocks, order, memory.conduct.seed)));
+            block.run(sim::Block::noLimit, supervision.stop);
+            if (supervision.onProgress && turn % 16 == 15)
+                supervision.onProgress(static_cast<double>(turn) / static_cast<double>(blocks));
+        }
+    } catch (const sim::Fault& fault) {
+        checkers.onFault(block, fault);
+        result.finished = false;
+    }
+    result.findings = checkers.finish();
+    result.printed = memory.console.text();
+    if (memory.console.isCut()) result.printed += "\n[A launch may print 1 MB. The rest is left out.]\n";
+    return result;
+}
+
+}  // namespace warploupe

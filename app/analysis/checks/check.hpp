@@ -1,0 +1,43 @@
+#pragma once
+
+// Runs a launch's -G build on the simulator, one block at a time, under every checker. docs/findings.md has the rules.
+
+#include <span>
+
+#include "analysis/checks/checked_array.hpp"
+#include "analysis/checks/finding.hpp"
+#include "timeline/step.hpp"
+
+namespace warploupe {
+
+namespace sim {
+class Memory;
+}
+
+struct CheckResult {
+    std::vector<Finding> findings;  // Likely causes before their effects.
+    bool finished = true;           // False if a finding ended the launch.
+    std::string printed;            // By printf. It ends in a note if there was too much.
+};
+
+// The launch really runs on `memory`, which must be for the kernel's Build::Debug, with its parameters set.
+// Bad accesses are skipped, and memory.conduct gives the budget and the seed. A buffer that is not among `arrays`
+// counts as initialised. The grid must be valid. Throws an Error for what the simulator cannot do, or Cancelled.
+CheckResult checkGrid(const Kernel& kernel, const Grid& grid, sim::Memory& memory, std::span<CheckedArray> arrays,
+                      BlockOrder order = BlockOrder::Forward, const Supervision& supervision = {});
+
+// What makes CUDA refuse to start the launch, if anything.
+std::optional<Finding> checkLimits(const Kernel& kernel, const Grid& grid);
+
+// An argument whose buffer nothing has written, and which the kernel should fill.
+struct EmptyArgument {
+    int argument = 0;
+    int usedColumns = 0;  // The rest of each row is padding. 0 if there is none.
+};
+
+// All of the above on copies of the launch's buffers, then its textures' settings and what it left unwritten.
+// Finding::bytes goes by argument.
+CheckResult checkLaunch(Device& device, const Launch& launch, std::span<const EmptyArgument> empties,
+                        const Supervision& supervision = {});
+
+}  // namespace warploupe

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "analysis/checks/finding_log.hpp"
+#include "analysis/checks/instruction_flow.hpp"
+#include "analysis/checks/marks.hpp"
+#include "simulator/observer.hpp"
+
+namespace warploupe {
+
+// Uninitialised reads. Reading what nothing has written only gives the bytes a mark, which names that read as their
+// origin. It becomes a finding when a marked value is used.
+class UndefinedCheck {
+public:
+    UndefinedCheck(FindingLog& log, ArrayTable& arrays);
+
+    // These replace NeverWritten and CopiedUndefined in the marks by an origin: a load, or a register's first use.
+    void noteLoad(const sim::Context& context, const sim::Access& access, sim::Lanes& marks, std::size_t byte);
+    void noteRegister(const sim::Context& context, const InstructionFlow& flow, int reg, sim::Lanes& marks);
+    // The mark for a value that a shuffle takes from a lane that is not there.
+    sim::Word markOfAbsentLane(const sim::Context& context);
+
+    // Reports the marks, and `how` they are used: "in arithmetic".
+    void onUse(const sim::Context& context, const sim::Lanes& marks, sim::Mask lanes, std::string_view how);
+    // Clears the marks whose use in arithmetic it reports. The others are to pass to the result.
+    void onArithmetic(const sim::Context& context, sim::Lanes& marks, sim::Mask lanes);
+
+private:
+    struct Origin {
+        enum class Kind : std::uint8_t { Library, Load, Register, Shuffle } kind = Kind::Library;
+        SourceLine place;
+        KnownArray array;  // Without states. For a Register, only the name.
+        int declaredOn = 0;
+        // Its latest occurrence.
+        Witness witness;
+        sim::Mask lanes = 0;
+        std::array<sim::Address, sim::warpSize> bytes{};
+    };
+
+    // Null if the place is none of the user's, or there are too many.
+    Origin* originFor(const sim::Context& context, Origin::Kind kind, sim::Address subject, sim::Mask lanes);
+    sim::Word markOf(const Origin* origin) const;
+    void explain(Finding& finding, const Origin& origin, const sim::Context& context, int lane, std::string_view how);
+
+    FindingLog& log_;
+    ArrayTable& arrays_;
+    std::vector<Origin> origins_;  // By mark.
+    std::map<std::tuple<SourceLine, Origin::Kind, sim::Address>, std::size_t> known_;
+};
+
+}  // namespace warploupe

@@ -1,0 +1,66 @@
+#pragma once
+
+// Running nvcc on a user's files. nvcc passes its arguments to a shell, so none of the user's text may be among them.
+
+#include <map>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "base/error.hpp"
+#include "base/platform.hpp"
+
+namespace warploupe {
+
+struct CompileOptions {
+    std::vector<std::string> includeFolders;
+    std::vector<std::string> defines;  // "NAME" or "NAME=VALUE"
+    bool operator==(const CompileOptions&) const = default;
+};
+
+struct Diagnostic {
+    std::string file;  // As the user calls it. Empty if the compiler named no place.
+    int line = 0;
+    bool isError = false;
+    std::string text;
+    std::string detail;  // The lines that follow: the source, and where a template was used.
+};
+
+// nvcc refused the user's code. There is at least one error among the diagnostics.
+class CompileError : public Error {
+public:
+    CompileError(const std::string& log, std::vector<Diagnostic> all) : Error("{}", log), diagnostics(std::move(all)) {}
+
+    std::vector<Diagnostic> diagnostics;
+};
+
+// A temporary folder in which the user's files and folders have plain names.
+class CompileStage {
+public:
+    explicit CompileStage(const CompileOptions& options);
+
+    // Writes `text` as a copy of the file at `path`, lets it find the headers beside that, and returns the copy's path.
+    std::string addSource(const std::string& path, std::string_view text);
+    // A path in the folder, for an output.
+    std::string pathOf(const std::string& name) const { return folder_.path() + "/" + name; }
+    // What the user calls a file that nvcc saw in the folder; nothing for any other file.
+    std::string userPath(const std::string& staged) const;
+
+    // Runs nvcc once for each list of words, all at once, with the options' flags. Returns the warnings.
+    // Throws a CompileError, another Error if nvcc is missing, or Cancelled.
+    std::vector<Diagnostic> run(const std::vector<std::vector<std::string>>& commands,
+                                const std::stop_token& stop) const;
+
+private:
+    void addFolder(const std::string& path, const std::string& prefix);
+    std::string withUserPaths(std::string log) const;
+
+    TemporaryFolder folder_;
+    std::vector<std::string> flags_;
+    std::map<std::string, std::string> names_;  // Staged files, and folders with their final slash.
+};
+
+// A whole file, which may be empty. The Error names it.
+std::string readSourceFile(const std::string& path);
+
+}  // namespace warploupe
