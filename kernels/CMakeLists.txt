@@ -5,5 +5,6 @@ foreach(source IN LISTS sources)
 endforeach()
 
 file(GLOB shaders CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/shaders/*)
-embed_files(resources warploupe
+file(GLOB gallery CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/assets/gallery/*.cu ${PROJECT_SOURCE_DIR}/assets/gallery/*.txt)
+embed_files(resources warploupe ${gallery} ${PROJECT_SOURCE_DIR}/assets/first_kernel.cu
     ${compiled} ${sources} ${headers} ${shaders} ${FONT_FILES} ${PROJECT_SOURCE_DIR}/assets/wavelets.txt)

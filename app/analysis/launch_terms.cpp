@@ -10,6 +10,14 @@
 
 namespace warploupe {
 
+std::string userPathOf(const Kernel& kernel, SourceLine place) {
+    const std::map<int, std::string>& files = kernel.module->ptx(Build::Debug).files;
+    if (place.line == 0 || !files.contains(place.file)) return {};
+    const std::map<std::string, std::string>& names = kernel.module->code().userPaths;
+    const auto found = names.find(files.at(place.file));
+    return found != names.end() ? found->second : fileNameOf(files.at(place.file));
+}
+
 std::vector<SourceFile> sourceFilesOf(const Kernel& kernel) {
     const SourceMap map(kernel, Build::Debug);
     std::vector<SourceFile> files;
@@ -19,8 +27,7 @@ std::vector<SourceFile> sourceFilesOf(const Kernel& kernel) {
         if (!map.isOwn(place) || !seen.insert(place).second) continue;
         auto file = std::ranges::find(files, place.file, &SourceFile::number);
         if (file == files.end()) {
-            file = files.insert(
-                file, {place.file, fileNameOf(map.program.module.files.at(place.file)), map.texts.at(place.file)});
+            file = files.insert(file, {place.file, fileNameOf(userPathOf(kernel, place)), map.texts.at(place.file)});
         }
         file->codeLines.insert(std::ranges::lower_bound(file->codeLines, place.line), place.line);
     }

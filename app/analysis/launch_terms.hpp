@@ -25,6 +25,9 @@ struct SourceFile {
     std::vector<int> codeLines;  // Ascending: those where a breakpoint can stop.
 };
 
+// The name by which the user knows the file of a line.
+std::string userPathOf(const Kernel& kernel, SourceLine place);
+
 // The files that hold code which the kernel can reach, the kernel's own first.
 std::vector<SourceFile> sourceFilesOf(const Kernel& kernel);
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/text.hpp"
+
 namespace warploupe {
 namespace {
 
@@ -14,7 +16,15 @@ Compiled compileText(const std::string& path, const std::string& text, const std
         return std::vector<std::string>{"-ptx", "-std=c++20", "-arch=compute_75",  "--expt-relaxed-constexpr", flag,
                                         copy,   "-o",         stage.pathOf(output)};
     };
-    Compiled compiled{.warnings = stage.run({command("-lineinfo", "fast.ptx"), command("-G", "debug.ptx")}, stop)};
+    std::vector<std::string> optimised = command("-lineinfo", "fast.ptx");
+    optimised.insert(optimised.end(), {"-MMD", "-MF", stage.pathOf("headers")});
+    Compiled compiled{.warnings = stage.run({optimised, command("-G", "debug.ptx")}, stop)};
+    const std::string headers = readSourceFile(stage.pathOf("headers"));
+    for (const std::string_view line : splitLines(headers)) {
+        const std::size_t start = std::min(line.find_first_not_of(' '), line.size());
+        const std::string file(line.substr(start, line.rfind(" \\") - start));
+        if (file.starts_with(stage.pathOf("folder"))) compiled.headers.push_back(stage.userPath(file));
+    }
 
     KernelModule::Code code{std::string(InputFile(stage.pathOf("fast.ptx")).bytes()),
                             std::string(InputFile(stage.pathOf("debug.ptx")).bytes())};

@@ -10,6 +10,7 @@ namespace warploupe {
 struct Compiled {
     std::shared_ptr<const KernelModule> module;
     std::vector<Diagnostic> warnings;
+    std::vector<std::string> headers;  // The user's own, which the file includes.
 };
 
 // Compiles `text` as the file at `path`, twice: optimised and with -G. The module keeps that text and the user's

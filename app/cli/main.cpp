@@ -59,7 +59,8 @@ private:
     }
 
     void addWindow() {
-        app_.add_option("FILE", window_.file, "An image or a .npy to open in the window");
+        app_.add_option("FILE", window_.file, "An image, a .npy or a .cu to open in the window");
+        addCompileOptions(app_, window_.compile);
         app_.add_option("--sample", sample_, listAlternatives(sampleNames));
         app_.add_option("--lab", lab_, listAlternatives(labNames));
         app_.add_option("--size", size_, "WIDTH,HEIGHT of the window");

@@ -16,8 +16,9 @@ void compareWith(Device& device, Scene& scene, const DeviceImage& reference, con
     if (settings.comparison == Comparison::Off || scene.result() == nullptr) return;
     Tile result = *scene.result();
     result.apron.reset();
-    const std::string caption =
-        settings.lab == Lab::Smoothing ? fmt::format("iteration {}", settings.iteration) : "reconstruction";
+    const std::string caption = settings.iterates()         ? fmt::format("iteration {}", settings.position())
+                                : settings.lab == Lab::Code ? "what your kernel writes"
+                                                            : "reconstruction";
     const Pane resultPane = Pane::showing("Result", caption, result);
     scene.flows = false;
     if (!reference || reference.shape != result.image.shape) {

@@ -9,9 +9,12 @@ namespace warploupe {
 Scene Labs::build(const Settings& settings, const Reporter& reporter) {
     if (settings.lab != Lab::Smoothing) smoothing_.reset();
     if (settings.lab != Lab::Wavelets) wavelets_.reset();
+    if (settings.lab != Lab::Code) code_.reset();
     Scene scene;
     if (settings.lab == Lab::Smoothing) {
         scene = (smoothing_ ? *smoothing_ : smoothing_.emplace(device_)).build(settings, reporter);
+    } else if (settings.lab == Lab::Code) {
+        scene = (code_ ? *code_ : code_.emplace(device_)).build(settings, reporter);
     } else if (settings.lab == Lab::Texture) {
         scene = buildTextureScene(device_, settings, {reporter.stop});
     } else if (settings.wavelets.view == WaveletView::Matrix) {
@@ -37,6 +40,12 @@ void Labs::summariseTiles(Scene& scene) {
 }
 
 void Labs::embellish(Scene scene, bool withLadder, const Reporter& reporter) {
+    const auto publish = [&](Scene richer) {
+        summariseTiles(richer);
+        reporter.onTheWay(std::move(richer));
+    };
+    if (scene.settings.lab == Lab::Code && code_)
+        return code_->check(scene, {reporter.stop, reporter.progress, publish});
     if (scene.settings.lab == Lab::Smoothing && smoothing_)
         smoothing_->embellish(std::move(scene), withLadder, reporter);
 }

@@ -2,6 +2,7 @@
 
 #include "labs/scene.hpp"
 #include "labs/smoothing/smoothing_lab.hpp"
+#include "labs/user/code_lab.hpp"
 #include "labs/wavelets/wavelet_lab.hpp"
 
 namespace warploupe {
@@ -13,7 +14,8 @@ public:
 
     Scene build(const Settings& settings, const Reporter& reporter);
 
-    // Adds what can wait until the picture is up, publishing as it goes: the filmstrip and, if asked, the ladder.
+    // Adds what can wait until the picture is up, publishing as it goes: the filmstrip and, if asked, the ladder;
+    // or the findings in a user's kernel.
     void embellish(Scene scene, bool withLadder, const Reporter& reporter);
 
 private:
@@ -23,6 +25,7 @@ private:
     // Only the current lab holds device memory.
     std::optional<SmoothingLab> smoothing_;
     std::optional<WaveletLab> wavelets_;
+    std::optional<CodeLab> code_;
     std::map<BufferPtr, Summary> summaries_;  // Of the last scene's tiles.
 };
 

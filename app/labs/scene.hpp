@@ -12,6 +12,7 @@
 #include "analysis/statistics.hpp"
 #include "labs/settings.hpp"
 #include "labs/smoothing/ladder.hpp"
+#include "labs/user/code_report.hpp"
 #include "timeline/step.hpp"
 
 namespace warploupe {
@@ -143,6 +144,7 @@ struct Scene {
     bool flows = false;    // The first pane is read to write the second.
     std::string resultId;  // The tile that the lab is about.
     std::string explanation;
+    StepPtr step;  // The launch on screen, if it may have written no tile.
     // The position on the timeline at which each buffer that is read here was written, and its tile there.
     std::map<BufferPtr, std::pair<int, std::string>> origins;
 
@@ -153,6 +155,7 @@ struct Scene {
     std::optional<Probe> probe;
     std::optional<TextureRefusal> refusal;
     Layout textureLayout;
+    std::optional<CodeReport> code;
 
     // These give the first such tile, or null.
     const Tile* tile(std::string_view id) const;

@@ -17,12 +17,14 @@ Source makeSource(std::string name, Image image, const DeviceInfo& device) {
 
 int Settings::position() const {
     if (lab == Lab::Smoothing) return iteration;
+    if (lab == Lab::Code) return code.pingPong ? code.iteration : 0;
     if (lab == Lab::Texture) return std::clamp(static_cast<int>(texture.z), 0, lastPosition());
     return std::min(wavelets.view == WaveletView::Steps ? wavelets.stage : wavelets.level, lastPosition());
 }
 
 int Settings::lastPosition() const {
-    if (lab == Lab::Smoothing) return maxIterations;
+    if (iterates()) return maxIterations;
+    if (lab == Lab::Code) return 0;
     if (lab == Lab::Texture) return texture.dimensions == 3 ? textureSlices - 1 : 0;
     if (wavelets.view == WaveletView::Matrix) return 0;
     const int passes = source.full && source.full->shape.rank == 1 ? 2 : 4;
@@ -33,12 +35,14 @@ void Settings::seek(int position) {
     if (lastPosition() == 0) return;
     position = std::clamp(position, 0, lastPosition());
     if (lab == Lab::Smoothing) iteration = position;
+    if (lab == Lab::Code) code.iteration = std::max(position, 1);
     if (lab == Lab::Texture) texture.z = static_cast<float>(position) + 0.5f;
     if (lab == Lab::Wavelets) (wavelets.view == WaveletView::Steps ? wavelets.stage : wavelets.level) = position;
 }
 
 bool Settings::canCompare() const {
-    return lab == Lab::Smoothing || (lab == Lab::Wavelets && wavelets.view == WaveletView::Subbands);
+    return lab == Lab::Smoothing || lab == Lab::Code ||
+           (lab == Lab::Wavelets && wavelets.view == WaveletView::Subbands);
 }
 
 }  // namespace warploupe

@@ -9,13 +9,14 @@
 
 #include "labs/smoothing/smoothing.hpp"
 #include "labs/texture/texture_settings.hpp"
+#include "labs/user/code_settings.hpp"
 #include "labs/wavelets/editing.hpp"
 
 namespace warploupe {
 
-enum class Lab { Smoothing, Wavelets, Texture };
-inline constexpr std::array labNames{"smoothing", "wavelets", "texture"};
-inline constexpr std::array labTitles{"Smoothing", "Wavelets", "Texture"};
+enum class Lab { Smoothing, Wavelets, Texture, Code };
+inline constexpr std::array labNames{"smoothing", "wavelets", "texture", "code"};
+inline constexpr std::array labTitles{"Smoothing", "Wavelets", "Texture", "My code"};
 
 inline constexpr int maxIterations = 10'000;
 
@@ -64,10 +65,10 @@ struct WaveletSettings {
 enum class Comparison { Off, SideBySide, Difference, Wipe };
 inline constexpr std::array comparisonNames{"off", "side by side", "difference", "wipe"};
 
-// The last four are the same launch done by another smoothing kernel.
-enum class Reference { Original, Previous, Pinned, Global, Texture, Tiled, Fused };
+// Global to Fused are the same launch done by a smoothing kernel.
+enum class Reference { Original, Previous, Pinned, Global, Texture, Tiled, Fused, File };
 inline constexpr std::array referenceNames{"Original",       "Previous step", "Pinned result", "global kernel",
-                                           "texture kernel", "tiled kernel",  "fused kernel"};
+                                           "texture kernel", "tiled kernel",  "fused kernel",  "An image file"};
 
 struct Pin {
     DeviceImage image;
@@ -82,6 +83,7 @@ struct Settings {
     int iteration = 6;
     WaveletSettings wavelets;
     TextureSettings texture;
+    CodeSettings code;
 
     Comparison comparison = Comparison::Off;
     Reference reference = Reference::Original;
@@ -91,7 +93,10 @@ struct Settings {
     int position() const;
     int lastPosition() const;
     void seek(int position);
+    bool iterates() const { return lab == Lab::Smoothing || (lab == Lab::Code && code.pingPong); }
     bool canCompare() const;
+    // How many of the references, from the first, the lab has.
+    std::size_t referenceCount() const { return lab == Lab::Code ? 8 : lab == Lab::Smoothing ? 7 : 3; }
     bool operator==(const Settings&) const = default;
 };
 

@@ -135,7 +135,11 @@ bool Window::waitForEvents(std::optional<double> seconds) {
 
 void Window::wake() { glfwPostEmptyEvent(); }
 
-bool Window::closeRequested() const { return glfwWindowShouldClose(window_.get()) == GLFW_TRUE; }
+bool Window::takeCloseRequest() {
+    const bool requested = glfwWindowShouldClose(window_.get()) == GLFW_TRUE;
+    glfwSetWindowShouldClose(window_.get(), GLFW_FALSE);
+    return requested;
+}
 
 void Window::beginFrame() {
     ImGui_ImplOpenGL3_NewFrame();

@@ -26,7 +26,7 @@ public:
     bool waitForEvents(std::optional<double> seconds);
     // Any thread may call it.
     static void wake();
-    bool closeRequested() const;
+    bool takeCloseRequest();
     std::vector<std::string> takeDroppedFiles() { return std::exchange(dropped_, {}); }
 
     void beginFrame();

@@ -53,12 +53,70 @@ void cycle(Enum& value, std::size_t count) {
 bool hasSubject(const Workspace& workspace) { return workspace.subject() != nullptr; }
 bool canCompare(const Workspace& workspace) { return workspace.scene && workspace.settings.canCompare(); }
 
+void addCode(Table& table) {
+    const auto edits = [](const Workspace& workspace) {
+        return workspace.document && workspace.settings.lab == Lab::Code;
+    };
+    const auto canGo = [edits](bool back) {
+        return [edits, back](const Workspace& workspace) {
+            return edits(workspace) && !(back ? workspace.document->earlier : workspace.document->later).empty();
+        };
+    };
+    table.push_back({"File",
+                     "New kernel",
+                     {ctrl | ImGuiKey_N},
+                     "Start a file of your own, with a small kernel in it.",
+                     always(NewCode{})});
+    table.push_back(
+        {"File",
+         "Edit a copy",
+         {},
+         "Copy the built-in kernel on screen to your Warploupe folder, and open it with the same arguments.",
+         always(EditCopy{}),
+         [](const Workspace& workspace) { return workspace.settings.lab != Lab::Code && workspace.stepOnScreen(); }});
+    table.push_back({"File",
+                     "Save code",
+                     {ctrl | ImGuiKey_S},
+                     "Write your edits to the file.",
+                     always(SaveCode{}),
+                     edits,
+                     {},
+                     false,
+                     true});
+    table.push_back({"File",
+                     "Undo edit",
+                     {ctrl | ImGuiKey_Z},
+                     "Take back the last change to the code.",
+                     always(UndoEdit{true}),
+                     canGo(true),
+                     {},
+                     true,
+                     true});
+    table.push_back({"File",
+                     "Redo edit",
+                     {ctrl | ImGuiKey_Y, ctrl | shift | ImGuiKey_Z},
+                     "Make that change again.",
+                     always(UndoEdit{false}),
+                     canGo(false),
+                     {},
+                     true,
+                     true});
+    table.push_back({"File",
+                     "Open reference…",
+                     {},
+                     "Choose the image that your kernel's result is compared with.",
+                     showDialog(Dialog::Reference),
+                     [](const Workspace& workspace) { return workspace.settings.lab == Lab::Code; }});
+}
+
 void addFile(Table& table) {
     table.push_back({"File",
                      "Open…",
                      {ctrl | ImGuiKey_O},
-                     "Open an image or a .npy. You can also drop one on the window.",
+                     "Open an image, a .npy or a .cu. You can also drop one on the window.",
                      showDialog(Dialog::Open)});
+    table.back().whileTyping = true;
+    addCode(table);
     table.push_back({"File",
                      "Use full size",
                      {},
@@ -80,18 +138,25 @@ void addFile(Table& table) {
          showDialog(Dialog::SaveBuffer),
          hasSubject});
     table.push_back({"File", "Quit", {ctrl | ImGuiKey_Q}, "Close Warploupe.", always(Quit{})});
+    table.back().whileTyping = true;
     constexpr std::array helps{"Edges and shadows at every scale.",
                                "Rings that get finer outwards: smoothing erases them from the outside in.",
                                "Smoothing it shows the filter itself.",
                                "16 × 16, with a colour for each edge: the one for address modes."};
     for (std::size_t i = 0; i < sampleTitles.size(); ++i)
         table.push_back({"Samples", sampleTitles[i], {}, helps[i], always(OpenSample{static_cast<Sample>(i)})});
+    table.push_back({"Samples",
+                     "Gallery of mistakes…",
+                     {},
+                     "Common bugs: see the symptom, find the line, reveal the fix.",
+                     showDialog(Dialog::Gallery)});
 }
 
 void addLabs(Table& table) {
     constexpr std::array helps{"Ping-pong a smoothing kernel between two buffers.",
                                "Split an image into subbands with Mallat's algorithm, and put it together again.",
-                               "See what the texture unit returns for any coordinate and any setting."};
+                               "See what the texture unit returns for any coordinate and any setting.",
+                               "Run a kernel of your own on the image, edit it live, and see its bugs on the picture."};
     for (int i = 0; i < std::ssize(labTitles); ++i) {
         const auto lab = static_cast<Lab>(i);
         table.push_back({"Lab",
@@ -112,7 +177,9 @@ void addLabs(Table& table) {
                                addressModeNames.size());
                          if (settings.lab == Lab::Texture) axes[1] = axes[2] = axes[0];
                      }),
-                     [](const Workspace& workspace) { return workspace.settings.lab != Lab::Wavelets; }});
+                     [](const Workspace& workspace) {
+                         return workspace.settings.lab == Lab::Smoothing || workspace.settings.lab == Lab::Texture;
+                     }});
     table.push_back({"Lab",
                      "Next comparison",
                      {ImGuiKey_D},
@@ -255,6 +322,8 @@ void addView(Table& table) {
                          return view;
                      },
                      hasSubject});
+    table.push_back(toggle("Paint findings", {}, "Mark the pixels that the findings in your kernel affect.",
+                           &View::paintsFindings));
     table.push_back(toggle("Auto-range", {ImGuiKey_N},
                            "Stretch each buffer's smallest and largest value to the ends of the colour scale.",
                            &View::autoRange));

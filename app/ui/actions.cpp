@@ -29,13 +29,13 @@ const Action& actionNamed(std::string_view name) {
 
 void handleKeys(Ui& ui) {
     const ImGuiIO& io = ImGui::GetIO();
-    if (io.WantTextInput || ImGui::IsPopupOpen(nullptr, ImGuiPopupFlags_AnyPopup)) return;
+    if (ImGui::IsPopupOpen(nullptr, ImGuiPopupFlags_AnyPopup)) return;
     for (const Action& action : allActions()) {
         const bool pressed = std::ranges::any_of(action.keys, [&](ImGuiKeyChord chord) {
             return io.KeyMods == (chord & ImGuiMod_Mask_) &&
                    ImGui::IsKeyPressed(static_cast<ImGuiKey>(chord & ~ImGuiMod_Mask_), action.repeats);
         });
-        if (!pressed || !action.isEnabled(ui.workspace)) continue;
+        if (!pressed || (io.WantTextInput && !action.whileTyping) || !action.isEnabled(ui.workspace)) continue;
         ui.commands.push_back(action.command(ui.workspace));
         return;  // Where actions share a key, the first that is enabled has it.
     }

@@ -33,36 +33,54 @@ ImU32 colourOf(std::string_view word) {
 
 }  // namespace
 
+std::string_view paintCodeLine(ImDrawList* list, ImVec2 start, std::string_view line, bool& inComment, float pointer) {
+    std::string_view pointedAt;
+    std::size_t pathStart = 0;
+    for (std::size_t at = 0; at < line.size();) {
+        const std::string_view rest = line.substr(at);
+        const bool isComment = inComment || rest.starts_with("//") || rest.starts_with("/*");
+        const bool isWord = !isComment && inWord(rest[0]);
+        std::size_t length = 1;
+        if (isComment && (inComment || rest[1] == '*')) {
+            const std::size_t end = rest.find("*/", inComment ? 0 : 2);
+            inComment = end == std::string_view::npos;
+            length = inComment ? rest.size() : end + 2;
+        } else if (isComment) {
+            length = rest.size();
+        } else if (rest[0] == '"') {
+            while (length < rest.size() && rest[length] != '"') length += rest[length] == '\\' ? 2 : 1;
+            length = std::min(length + 1, rest.size());
+        } else {
+            while (length < rest.size() && inWord(rest[length]) == isWord && rest[length] != '/' && rest[length] != '"')
+                ++length;
+        }
+        const std::string_view token = rest.substr(0, length);
+        if (isWord && (at == 0 || line[at - 1] != '.')) pathStart = at;
+        at += length;
+        if (list == nullptr) continue;
+        const float width =
+            ImGui::GetFont()->CalcTextSizeA(ImGui::GetFontSize(), FLT_MAX, 0, token.begin(), token.end()).x;
+        list->AddText(start,
+                      isComment         ? theme().comment
+                      : isWord          ? colourOf(token)
+                      : token[0] == '"' ? theme().number
+                                        : theme().text,
+                      token.begin(), token.end());
+        if (isWord && pointer >= start.x && pointer < start.x + width)
+            pointedAt = line.substr(pathStart, at - pathStart);
+        start.x += width;
+    }
+    return pointedAt;
+}
+
 std::string_view drawCodeLine(std::string_view line) {
     const ImVec2 start = ImGui::GetCursorScreenPos();
     ImGui::Dummy({sizeOfText(line).x, ImGui::GetFontSize()});
     if (!ImGui::IsItemVisible()) return {};
     landmarks::text(line);
-    const float pointer = ImGui::IsItemHovered() ? ImGui::GetMousePos().x : -1;
-    std::string_view pointedAt;
-    std::size_t pathStart = 0;
-    float x = start.x;
-    for (std::size_t at = 0; at < line.size();) {
-        const std::string_view rest = line.substr(at);
-        const bool isComment = rest.starts_with("//");
-        const bool isWord = inWord(rest[0]);
-        std::size_t length = isComment ? rest.size() : 1;
-        while (length < rest.size() && inWord(rest[length]) == isWord && !rest.substr(length).starts_with("//"))
-            ++length;
-        const std::string_view token = rest.substr(0, length);
-        if (isWord && (at == 0 || line[at - 1] != '.')) pathStart = at;
-        const float width =
-            ImGui::GetFont()->CalcTextSizeA(ImGui::GetFontSize(), FLT_MAX, 0, token.begin(), token.end()).x;
-        ImGui::GetWindowDrawList()->AddText({x, start.y},
-                                            isComment ? theme().comment
-                                            : isWord  ? colourOf(token)
-                                                      : theme().text,
-                                            token.begin(), token.end());
-        at += length;
-        if (isWord && pointer >= x && pointer < x + width) pointedAt = line.substr(pathStart, at - pathStart);
-        x += width;
-    }
-    return pointedAt;
+    bool inComment = false;
+    return paintCodeLine(ImGui::GetWindowDrawList(), start, line, inComment,
+                         ImGui::IsItemHovered() ? ImGui::GetMousePos().x : -1);
 }
 
 }  // namespace warploupe::ui

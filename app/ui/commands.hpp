@@ -8,6 +8,7 @@
 #include "analysis/debugger/debugger.hpp"
 #include "image/samples.hpp"
 #include "labs/settings.hpp"
+#include "ui/code/document.hpp"
 #include "ui/view.hpp"
 
 namespace warploupe::ui {
@@ -53,14 +54,22 @@ struct DebugToWrite {};
 struct FocusLane {
     int warp, lane;
 };
+// Opens the debugger where a thread was when a finding arose.
+struct ShowWitness {
+    Witness witness;
+    std::string message;
+};
+struct OpenReference {
+    std::string path;
+};
 struct CancelWork {};
 struct DismissNotice {};
 struct Quit {};
 
 // Settings and a View replace the workspace's own.
-using Command =
-    std::variant<Settings, View, OpenFile, OpenSample, Seek, Play, Select, PinResult, SaveView, SaveBuffer, FollowInput,
-                 GoToThread, DebugMove, DebugSeek, DebugToWrite, FocusLane, CancelWork, DismissNotice, Quit>;
+using Command = std::variant<Settings, View, OpenFile, OpenSample, Seek, Play, Select, PinResult, SaveView, SaveBuffer,
+                             FollowInput, GoToThread, DebugMove, DebugSeek, DebugToWrite, FocusLane, ShowWitness,
+                             OpenReference, CodeCommand, CancelWork, DismissNotice, Quit>;
 using Commands = std::vector<Command>;
 
 }  // namespace warploupe::ui

@@ -86,8 +86,9 @@ const char* Investigator::activity() const {
     return mapWorker_.busy() || overhangWorker_.busy() ? "Filling in the map" : nullptr;
 }
 
-Investigator::Question Investigator::currentQuestion() const {
-    if (chosenThread_ && workspace_.scene->tileWrittenBy(chosenThread_->first) != nullptr)
+Investigator::Query Investigator::currentQuery() const {
+    if (chosenThread_ && (workspace_.scene->step == chosenThread_->first ||
+                          workspace_.scene->tileWrittenBy(chosenThread_->first) != nullptr))
         return {.step = chosenThread_->first, .thread = chosenThread_->second};
     const Tile* tile = workspace_.selectedTile();
     if (tile == nullptr || !workspace_.selection) return {};
@@ -102,7 +103,7 @@ Investigator::Question Investigator::currentQuestion() const {
 }
 
 void Investigator::refreshExplanation() {
-    const Question question = currentQuestion();
+    const Query question = currentQuery();
     if (question == asked_) return;
     // A change of lane keeps the debugger where it is. Anything else starts afresh.
     if (std::pair{question.step, question.thread} != debugged_) forget();
@@ -127,7 +128,7 @@ void Investigator::refreshExplanation() {
 }
 
 // For a thread that was chosen by number, the selection moves to the pixel that it wrote last.
-void Investigator::adoptExplanation(const Question& question, std::shared_ptr<const Explanation> explanation) {
+void Investigator::adoptExplanation(const Query& question, std::shared_ptr<const Explanation> explanation) {
     if (question != asked_) return;
     answered_ = question;
     found_.explanation = std::move(explanation);
@@ -144,7 +145,7 @@ void Investigator::refreshFiles() {
     const StepPtr step = workspace_.stepOnScreen();
     if (!step) return;
     const Kernel kernel = step->launch.kernel;
-    const std::pair key{kernel.module.get(), kernel.name};
+    const std::pair key{kernel.module, kernel.name};
     if ((!showsDebugger(workspace_.view) && !found_.step) || key == filesOf_) return;
     filesOf_ = key;
     found_.files.reset();
@@ -194,6 +195,11 @@ void Investigator::refreshDebugger() {
         enqueue([this, target](const std::stop_token& stop) {
             debugger_.reset();
             debugger_ = std::make_unique<Debugger>(device_, target.first, target.second, stop);
+        });
+    }
+    if (const std::optional<ShowWitness> shown = std::exchange(witness_, std::nullopt)) {
+        enqueue([this, moment = *shown](const std::stop_token& stop) {
+            if (debugger_) debugger_->seekToMoment(moment.witness.step, moment.witness.pc, moment.message, stop);
         });
     }
     const std::pair wanted{workspace_.view.breakpoints, workspace_.view.watches};
@@ -253,6 +259,15 @@ void Investigator::handle(const FocusLane& command) {
 
 void Investigator::handle(const GoToThread& command) {
     if (const StepPtr step = workspace_.stepOnScreen()) chosenThread_ = {step, command.number};
+}
+
+void Investigator::handle(const ShowWitness& command) {
+    const StepPtr& step = workspace_.scene->step;
+    if (!step) return;
+    chosenThread_ = {step, step->launch.grid.numberOf(command.witness.thread.block, command.witness.thread.thread)};
+    witness_ = command;
+    workspace_.view.showDrawer = true;
+    workspace_.view.drawer = Drawer::Source;
 }
 
 void Investigator::refreshTraffic() {

@@ -31,24 +31,28 @@ public:
     void handle(const DebugToWrite& command);
     void handle(const FocusLane& command);
     void handle(const GoToThread& command);
+    void handle(const ShowWitness& command);
     // A new selection ends the focus on a thread that was chosen by number.
-    void selectionChanged() { chosenThread_.reset(); }
+    void selectionChanged() {
+        chosenThread_.reset();
+        witness_.reset();
+    }
 
 private:
     // An output pixel (its writer), an input pixel (its readers), or a thread.
-    struct Question {
+    struct Query {
         StepPtr step;
         int argument = -1;
         Rect pixel;
         int channel = 0;
         std::int64_t thread = -1;
-        bool operator==(const Question&) const = default;
+        bool operator==(const Query&) const = default;
     };
     using Operation = std::function<void(const std::stop_token&)>;
 
-    Question currentQuestion() const;
+    Query currentQuery() const;
     void refreshExplanation();
-    void adoptExplanation(const Question& question, std::shared_ptr<const Explanation> explanation);
+    void adoptExplanation(const Query& question, std::shared_ptr<const Explanation> explanation);
     void refreshFiles();
     void refreshDebugger();
     void openDebugger();
@@ -64,9 +68,10 @@ private:
     Mailbox& mailbox_;
 
     std::optional<std::pair<StepPtr, std::int64_t>> chosenThread_;
-    Question asked_;
-    Question answered_;
-    std::pair<const KernelModule*, std::string> filesOf_;
+    Query asked_;
+    Query answered_;
+    std::optional<ShowWitness> witness_;  // Where the debugger goes once it has the chosen thread.
+    std::pair<std::shared_ptr<const KernelModule>, std::string> filesOf_;
     std::pair<StepPtr, std::int64_t> debugged_;
     std::pair<std::vector<NamedBreakpoint>, std::vector<std::string>> sentToDebugger_;
     std::tuple<StepPtr, std::int64_t, bool> trafficOf_;

@@ -36,11 +36,13 @@ public:
                     options.interop ? Interop::probe(device) : Interop{false, "switched off with --no-interop"}),
           session_(device, Window::wake, {.lab = options.lab}) {
         if (!options.description.empty()) landmarks::enable();
-        session_.apply(options.file.empty() ? Command(OpenSample{options.sample}) : Command(OpenFile{options.file}));
+        session_.apply(options.compile);
+        if (options.file.empty() || isCodeFile(options.file)) session_.apply(OpenSample{options.sample});
+        if (!options.file.empty()) session_.apply(OpenFile{options.file});
     }
 
     void run() {
-        while (!window_.closeRequested() && !session_.quitRequested()) {
+        while (!session_.quitRequested()) {
             if (window_.waitForEvents(secondsToWait())) {
                 framesOwed_ = framesToSettle;
                 sinceInput_.emplace();
@@ -48,6 +50,10 @@ public:
                 describe(true);
             }
             for (const std::string& path : window_.takeDroppedFiles()) session_.apply(OpenFile{path});
+            if (window_.takeCloseRequest()) {
+                session_.apply(Quit{});
+                framesOwed_ = framesToSettle;
+            }
             if (session_.update())
                 framesOwed_ = std::max(
                     framesOwed_, session_.workspace().playing || session_.workspace().activity ? 1 : framesForNews);

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "capture/nvcc.hpp"
 #include "image/samples.hpp"
 #include "labs/settings.hpp"
 
@@ -14,6 +15,7 @@ struct WindowOptions {
     Sample sample = Sample::Scene;
     Lab lab = Lab::Smoothing;
     std::optional<std::array<int, 2>> size;
+    CompileOptions compile;
     bool interop = true;
     std::string screenshot;   // If given: save the window once it is idle, and end.
     std::string description;  // If given: keep this file up to date with ui/landmarks.hpp's JSON.

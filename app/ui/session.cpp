@@ -15,6 +15,7 @@ constexpr double secondsBeforeProgress = 0.2;
 constexpr double sceneGraceSeconds = 0.15;
 
 std::string describeResult(const Settings& settings) {
+    if (settings.lab == Lab::Code) return "the pinned result";
     if (settings.lab != Lab::Smoothing) return "pinned: " + settings.wavelets.transform.wavelet->name;
     const SmoothingSettings& own = settings.smoothing;
     return fmt::format("pinned: {}, {}, {}", nameOf(smoothingKernelNames, own.kernel),
@@ -29,6 +30,7 @@ Session::Session(Device& device, std::function<void()> wake, Settings settings)
       labs_(device),
       mailbox_(wake),
       investigator_(device, workspace_, mailbox_, wake),
+      workshop_(workspace_, mailbox_, wake, [this](const Settings& next) { handle(next); }),
       sceneWorker_(wake),
       sideWorker_(wake),
       openWorker_(wake),
@@ -59,7 +61,7 @@ void Session::handle(const Settings& settings) {
         workspace_.notice = {Notice::Kind::Hint, why->substr(0, why->find(". ")) + ", so the texture kernel runs now."};
         next.smoothing.kernel = SmoothingKernel::Texture;
     }
-    if (next.lab != Lab::Smoothing && next.reference > Reference::Pinned) next.reference = Reference::Original;
+    if (static_cast<std::size_t>(next.reference) >= next.referenceCount()) next.reference = Reference::Original;
     if (next == current) return;
     if (next.lab != current.lab || next.wavelets.view != current.wavelets.view || next.source != current.source) {
         workspace_.view.cameras = {};
@@ -67,6 +69,8 @@ void Session::handle(const Settings& settings) {
         workspace_.playing = false;
         next.wavelets.coefficient.reset();
     }
+    if (next.lab == Lab::Code && current.lab != Lab::Code) workshop_.showEditor();
+    workspace_.view.finding = -1;
     if (next.wavelets.transform.levels != current.wavelets.transform.levels)
         next.wavelets.level = next.wavelets.transform.levels;
     current = std::move(next);
@@ -133,7 +137,19 @@ void Session::handle(const PinResult&) {
 
 void Session::handle(const OpenFile& command) {
     workspace_.folder = folderOf(command.path);
+    if (isCodeFile(command.path)) return workshop_.open(command.path);
     open(fileNameOf(command.path), [path = command.path] { return loadImage(path); });
+}
+
+void Session::handle(const OpenReference& command) {
+    start(openWorker_, [this, path = command.path](const std::stop_token&) {
+        mailbox_.post([this, path, image = std::make_shared<const Image>(loadImage(path))] {
+            Settings next = workspace_.settings;
+            next.code.reference = image;
+            next.code.referenceName = fileNameOf(path);
+            handle(next);
+        });
+    });
 }
 
 void Session::handle(const OpenSample& command) {
@@ -158,7 +174,7 @@ void Session::adopt(Source source) {
     if (workspace_.settings.source.full && workspace_.notice && workspace_.notice->kind == Notice::Kind::Failure)
         workspace_.notice.reset();
     Settings next = workspace_.settings;
-    if (source.full->shape.rank == 1) next.lab = Lab::Wavelets;
+    if (source.full->shape.rank == 1 && next.lab != Lab::Code) next.lab = Lab::Wavelets;
     next.source = std::move(source);
     handle(next);
 }
@@ -179,6 +195,8 @@ void Session::handle(const CancelWork&) {
     ++opening_;
     openingName_.clear();
     investigator_.cancel();
+    workshop_.cancel();
+    if (answered_ == request_) sceneWorker_.cancel();
     if (answered_ == request_ || !workspace_.scene) return;
     cancelled_ = request_;
     sceneWorker_.cancel();
@@ -227,7 +245,7 @@ void Session::embellish() {
     embellished_ = wanted;
     start(sceneWorker_, [this, wanted, scene = workspace_.scene](const std::stop_token& stop) {
         labs_.embellish(*scene, wanted.second,
-                        {stop, {}, [&](Scene richer) {
+                        {stop, std::bind_front(&Progress::set, &progress_), [&](Scene richer) {
                              mailbox_.post([this, wanted, shared = std::make_shared<const Scene>(std::move(richer))] {
                                  if (wanted.first == request_) workspace_.scene = shared;
                              });
@@ -251,9 +269,7 @@ void Session::refreshHistogram() {
     });
 }
 
-double Session::secondsPerStep() const {
-    return workspace_.settings.lab == Lab::Smoothing ? 1.0 / workspace_.view.speed : 1.2;
-}
+double Session::secondsPerStep() const { return workspace_.settings.iterates() ? 1.0 / workspace_.view.speed : 1.2; }
 
 bool Session::advancePlay() {
     if (!workspace_.playing || !sceneIsCurrent() || sincePlayStep_.seconds() < secondsPerStep()) return false;
@@ -270,8 +286,10 @@ bool Session::advancePlay() {
 
 bool Session::showActivity() {
     const bool opening = openWorker_.busy() && !openingName_.empty();
-    const char* inquiry = answered_ == request_ ? investigator_.activity() : nullptr;
-    const bool working = opening || answered_ != request_ || inquiry != nullptr;
+    const char* inquiry = workshop_.isCompiling() ? "Compiling"
+                          : answered_ == request_ ? investigator_.activity()
+                                                  : nullptr;
+    const bool working = opening || answered_ != request_ || inquiry != nullptr || isChecking();
 
     const double elapsed = sinceRequest_.seconds();
     if (!working || elapsed < secondsBeforeProgress)
@@ -288,7 +306,8 @@ bool Session::update() {
     bool changed = mailbox_.deliver();
     sceneWorker_.poll();
     changed = advancePlay() || changed;
-    if (investigator_.activity() == nullptr && answered_ == request_ && !openWorker_.busy()) sinceRequest_.restart();
+    changed = workshop_.update() || changed;
+    if (!isWorking()) sinceRequest_.restart();
     if (workspace_.playing) investigator_.forget();
     if (sceneIsCurrent() && !workspace_.playing) investigator_.update();
     embellish();
@@ -298,13 +317,18 @@ bool Session::update() {
 
 std::optional<double> Session::secondsUntilUpdate() const {
     if (workspace_.playing && sceneIsCurrent()) return std::max(0.0, secondsPerStep() - sincePlayStep_.seconds());
-    if (answered_ != request_ || openWorker_.busy() || investigator_.activity() != nullptr) return 0.1;
+    if (isWorking() || workspace_.document) return 0.1;  // A document is watched for changes.
     return std::nullopt;
+}
+
+bool Session::isWorking() const {
+    return answered_ != request_ || openWorker_.busy() || investigator_.activity() != nullptr ||
+           workshop_.isCompiling() || isChecking();
 }
 
 bool Session::busy() const {
     return sceneWorker_.busy() || sideWorker_.busy() || openWorker_.busy() || saveWorker_.busy() ||
-           investigator_.activity() != nullptr || !mailbox_.empty() || viewToSave_;
+           investigator_.activity() != nullptr || workshop_.busy() || !mailbox_.empty() || viewToSave_;
 }
 
 }  // namespace warploupe::ui

@@ -8,6 +8,7 @@
 #include "base/stopwatch.hpp"
 #include "labs/labs.hpp"
 #include "labs/worker.hpp"
+#include "ui/code/workshop.hpp"
 #include "ui/commands.hpp"
 #include "ui/investigator.hpp"
 #include "ui/mailbox.hpp"
@@ -49,10 +50,14 @@ private:
     void handle(const SaveView& command) { viewToSave_ = command.path; }
     void handle(const SaveBuffer& command);
     void handle(const FollowInput& command);
+    void handle(const OpenReference& command);
+    void handle(const CodeCommand& command) { workshop_.handle(command); }
     void handle(const auto& command) { investigator_.handle(command); }
     void handle(const CancelWork& command);
     void handle(const DismissNotice&) { workspace_.notice.reset(); }
-    void handle(const Quit&) { quit_ = true; }
+    void handle(const Quit&) {
+        workshop_.afterSaving([this] { quit_ = true; });
+    }
 
     void open(std::string name, std::function<Image()> load);
     void adopt(Source source);
@@ -65,6 +70,8 @@ private:
     bool showActivity();
     double secondsPerStep() const;
     bool sceneIsCurrent() const;
+    bool isWorking() const;
+    bool isChecking() const { return workspace_.settings.lab == Lab::Code && sceneWorker_.busy(); }
     // Runs `work` on a worker. Its failure becomes a notice, after which `recover` runs on the window's thread.
     void start(Worker& worker, Worker::Job work, std::function<void()> recover = {}, double graceSeconds = 0);
 
@@ -88,6 +95,7 @@ private:
     Mailbox mailbox_;
     // Last, so that they stop before anything that their jobs use is destroyed.
     Investigator investigator_;
+    Workshop workshop_;
     Worker sceneWorker_;
     Worker sideWorker_;
     Worker openWorker_;

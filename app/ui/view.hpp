@@ -18,9 +18,9 @@ struct Camera {
     bool operator==(const Camera&) const = default;
 };
 
-enum class Drawer { Source, Histogram, Profile, Change, Kernels, Subbands, Filters, HostCode };
+enum class Drawer { Editor, Source, Printed, Histogram, Profile, Change, Kernels, Subbands, Filters, HostCode };
 
-enum class Dialog { None, Open, SaveView, SaveBuffer, Keys };
+enum class Dialog { None, Open, SaveView, SaveBuffer, Reference, Keys, Gallery };
 
 inline constexpr std::array mapNames{"off",         "block",  "warp",   "lane",         "threadIdx.x",
                                      "threadIdx.y", "thread", "writes", "instructions", "variable"};
@@ -53,6 +53,8 @@ struct View {
     std::string laneVariable;
     bool trafficOfLaunch = false;
     int trafficRow = 0;
+    int finding = -1;  // The one that is painted, or all.
+    bool paintsFindings = true;
 
     bool showSettings = true;
     bool showInspector = true;

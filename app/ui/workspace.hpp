@@ -4,6 +4,7 @@
 #include <string>
 
 #include "labs/scene.hpp"
+#include "ui/code/document.hpp"
 #include "ui/investigation.hpp"
 #include "ui/view.hpp"
 
@@ -30,6 +31,9 @@ struct Workspace {
     ScenePtr scene;  // May lag behind the settings. Null until the first is ready.
     std::optional<Selection> selection;
     Investigation investigation;
+    std::optional<Document> document;
+    CompileOptions compileOptions;
+    Question question = Question::None;
     Rect visiblePixels;  // Of tileWithStep(): where a slow map starts.
 
     bool playing = false;
@@ -59,7 +63,12 @@ struct Workspace {
         return nullptr;
     }
     StepPtr stepOnScreen() const {
-        return investigation.step ? investigation.step : tileWithStep() != nullptr ? tileWithStep()->step : nullptr;
+        if (investigation.step) return investigation.step;
+        return tileWithStep() != nullptr ? tileWithStep()->step : scene ? scene->step : nullptr;
+    }
+    // Null until the launch on screen has been checked.
+    const Verdict* verdict() const {
+        return scene && scene->code && scene->code->isChecked ? scene->code->verdict.get() : nullptr;
     }
 };
 

@@ -29,6 +29,9 @@ CheckResult checkGrid(const Kernel& kernel, const Grid& grid, sim::Memory& memor
 // What makes CUDA refuse to start the launch, if anything.
 std::optional<Finding> checkLimits(const Kernel& kernel, const Grid& grid);
 
+// The same, and the textures that it refuses to make.
+std::optional<Finding> checkStart(const Launch& launch);
+
 // An argument whose buffer nothing has written, and which the kernel should fill.
 struct EmptyArgument {
     int argument = 0;

@@ -115,13 +115,17 @@ std::optional<Finding> checkLimits(const Kernel& kernel, const Grid& grid) {
     }
 }
 
-CheckResult checkLaunch(Device& device, const Launch& launch, std::span<const EmptyArgument> empties,
-                        const Supervision& supervision) {
-    if (std::optional<Finding> finding = checkLimits(launch.kernel, launch.grid)) return {{std::move(*finding)}, false};
+std::optional<Finding> checkStart(const Launch& launch) {
     for (const Argument& argument : launch.arguments) {
         if (argument.texture && refusalOf(argument.buffer->layout, *argument.texture))
-            return {{atKernel(launch.kernel, *checkTexture(argument))}, false};
+            return atKernel(launch.kernel, *checkTexture(argument));
     }
+    return checkLimits(launch.kernel, launch.grid);
+}
+
+CheckResult checkLaunch(Device& device, const Launch& launch, std::span<const EmptyArgument> empties,
+                        const Supervision& supervision) {
+    if (std::optional<Finding> finding = checkStart(launch)) return {{std::move(*finding)}, false};
     Rerun rerun(device, launch, Build::Debug);
     std::vector<CheckedArray> arrays = arraysOf(rerun.launch, rerun.regions, empties);
     CheckResult result = checkGrid(launch.kernel, launch.grid, rerun.memory, arrays,

@@ -15,14 +15,6 @@ constexpr std::int64_t maxFlags = 1 << 28;
 
 }  // namespace
 
-std::string userPathOf(const Kernel& kernel, SourceLine place) {
-    const std::map<int, std::string>& files = kernel.module->ptx(Build::Debug).files;
-    if (place.line == 0 || !files.contains(place.file)) return {};
-    const std::map<std::string, std::string>& names = kernel.module->code().userPaths;
-    const auto found = names.find(files.at(place.file));
-    return found != names.end() ? found->second : fileNameOf(files.at(place.file));
-}
-
 FindingLog::FindingLog(const Kernel& kernel, const SourceMap& map, const Grid& launchGrid)
     : source(map), grid(launchGrid), kernel_(kernel), places_(map.program.ops.size()) {}
 

@@ -49,7 +49,4 @@ private:
     std::vector<std::optional<SourceLine>> places_;
 };
 
-// The name by which the user knows the file of a line.
-std::string userPathOf(const Kernel& kernel, SourceLine place);
-
 }  // namespace warploupe

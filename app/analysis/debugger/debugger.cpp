@@ -124,6 +124,16 @@ DebugViewPtr Debugger::seekToWrite(int argument, std::int64_t index, const std::
     return publish("This thread does not write that element.");
 }
 
+DebugViewPtr Debugger::seekToMoment(std::int64_t step, int pc, std::string note, const std::stop_token& stop) {
+    History& history = *session_->history;
+    const auto isThere = [&](const History::Event& event) { return event.context.pc == pc; };
+    if (step <= history.endStep())
+        history.goToStep(step, stop);
+    else
+        history.goToPosition(history.lastBefore(history.length, isThere, stop).value_or(history.length), stop);
+    return publish(std::move(note));
+}
+
 DebugViewPtr Debugger::focus(int warp, int lane, const std::stop_token& stop) {
     Session& session = *session_;
     const std::int64_t threads = block().grid().threads.count();

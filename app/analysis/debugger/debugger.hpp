@@ -43,6 +43,8 @@ public:
     DebugViewPtr seek(std::int64_t position, const std::stop_token& stop = {});
     // To just before the thread's last write of a scalar (see Element::index). If there is none, it stays.
     DebugViewPtr seekToWrite(int argument, std::int64_t index, const std::stop_token& stop = {});
+    // To a step of the block. Past the end of its run, to the last time that the thread was at `pc`.
+    DebugViewPtr seekToMoment(std::int64_t step, int pc, std::string note, const std::stop_token& stop = {});
     // Another thread of this block, at the same moment.
     DebugViewPtr focus(int warp, int lane, const std::stop_token& stop = {});
 

@@ -37,6 +37,7 @@ public:
     void goToPosition(std::int64_t position, const std::stop_token& stop);
     void goToStep(std::int64_t step, const std::stop_token& stop);
 
+    std::int64_t endStep() const { return endStep_; }
     std::int64_t position() const { return progress_.position; }
     // A flag for each byte of shared memory.
     const std::vector<bool>& sharedWritten() const { return progress_.sharedWritten; }

@@ -16,10 +16,10 @@ namespace warploupe {
 namespace {
 
 using Kind = ptx::DataType::Kind;
-using Leaves = std::vector<std::pair<const ptx::DataType*, std::size_t>>;  // Each scalar, and its offset.
+using Leaves = std::vector<Leaf>;
 
 void findLeaves(const ptx::DataType& type, std::size_t offset, Leaves& leaves) {
-    if (type.kind != Kind::Struct && type.kind != Kind::Array) leaves.emplace_back(&type, offset);
+    if (type.kind != Kind::Struct && type.kind != Kind::Array) leaves.push_back({&type, offset});
     for (const ptx::DataType::Member& member : type.members) {
         if (member.bitCount > 0) throw Error("'{}' has bit fields, which cannot be filled in.", type.name);
         findLeaves(*member.type, offset + member.offset, leaves);
@@ -63,7 +63,8 @@ std::uint64_t scalarBits(const ptx::DataType& type, std::string_view text) {
         const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value, base...);
         return error == std::errc() && end == digits.end();
     };
-    if (text.starts_with('+')) text.remove_prefix(1);
+    text = text.substr(0, text.find_last_not_of(' ') + 1);
+    text.remove_prefix(std::min(text.find_first_not_of("+ "), text.size()));
     if (double real = 0; type.kind == Kind::Float) {
         if (parses(real, text) || (text.ends_with('f') && parses(real, text.substr(0, text.size() - 1))))
             return floatBits(real, type.bytes);
@@ -91,22 +92,15 @@ std::optional<TypedArray> loadNpy(const std::string& path) {
     }
 }
 
-// Integers span their type's range. Grey repeats to make colour, colour becomes its luma, and a missing alpha is
-// opaque.
+// Integers span their type's range.
 TypedArray convert(const Image& image, const std::string& dtype, int channels) {
     TypedArray array{dtype, {image.shape.height, image.shape.width}};
     if (channels > 1) array.axes.push_back(channels);
     const int size = sizeOfDtype(dtype);
     const double largest = dtype[0] == 'b' ? 1 : size > 2 ? 255 : (1 << (8 * size - (dtype[0] == 'i' ? 1 : 0))) - 1;
-    const int have = image.shape.channels;
     for (std::size_t i = 0; i < image.shape.pixels(); ++i) {
-        const float* pixel = &image.samples[i * have];
         for (int c = 0; c < channels; ++c) {
-            const bool alpha = c == channels - 1 && channels % 2 == 0;
-            const double colour = have < 3       ? pixel[0]
-                                  : channels < 3 ? 0.299 * pixel[0] + 0.587 * pixel[1] + 0.114 * pixel[2]
-                                                 : pixel[c % 3];
-            const double value = alpha ? (have % 2 == 0 ? pixel[have - 1] : 1) : colour;
+            const double value = convertedSample(image, i, c, channels);
             const std::uint64_t bits =
                 dtype[0] == 'f' ? floatBits(value, size) : std::lround(std::clamp(value, 0.0, 1.0) * largest);
             array.data.append(reinterpret_cast<const char*>(&bits), size);
@@ -163,9 +157,22 @@ Layout layoutFor(const TypedArray& array, int channels) {
 
 }  // namespace
 
-Bytes plainValue(const ptx::DataType& type, const std::string& text) {
+std::vector<Leaf> scalarsOf(const ptx::DataType& type) {
     Leaves leaves;
     findLeaves(type, 0, leaves);
+    return leaves;
+}
+
+double convertedSample(const Image& image, std::size_t pixel, int channel, int channels) {
+    const int have = image.shape.channels;
+    const float* samples = &image.samples[pixel * have];
+    if (channel == channels - 1 && channels % 2 == 0) return have % 2 == 0 ? samples[have - 1] : 1;
+    if (have < 3) return samples[0];
+    return channels < 3 ? 0.299 * samples[0] + 0.587 * samples[1] + 0.114 * samples[2] : samples[channel];
+}
+
+Bytes plainValue(const ptx::DataType& type, const std::string& text) {
+    const Leaves leaves = scalarsOf(type);
     if (std::ranges::count(text, ',') + 1 != std::ssize(leaves))
         throw Error("'{}' takes {} value{}, and not '{}'.", type.name, leaves.size(),
                     leaves.size() == 1 ? "" : "s between commas", text);
@@ -180,20 +187,18 @@ Bytes plainValue(const ptx::DataType& type, const std::string& text) {
 }
 
 int componentsOf(const ptx::DataType& type) {
-    Leaves leaves;
-    findLeaves(type, 0, leaves);
+    const Leaves leaves = scalarsOf(type);
     const bool uniform = !leaves.empty() && std::ranges::all_of(leaves, [&](const auto& leaf) {
-        return leaf.first->isNumber() && dtypeOf(*leaf.first) == dtypeOf(*leaves[0].first);
+        return leaf.type->isNumber() && dtypeOf(*leaf.type) == dtypeOf(*leaves[0].type);
     });
-    return uniform ? static_cast<int>(type.bytes / leaves[0].first->bytes) : 0;
+    return uniform ? static_cast<int>(type.bytes / leaves[0].type->bytes) : 0;
 }
 
 HostBuffer pointerValue(const ptx::DataType& pointee, const std::string& text, const Image* open) {
-    Leaves leaves;
-    findLeaves(pointee, 0, leaves);
+    const Leaves leaves = scalarsOf(pointee);
     // A struct whose members differ, and void, are plain bytes.
     const bool uniform = componentsOf(pointee) > 0;
-    const std::string dtype = uniform ? dtypeOf(*leaves[0].first) : "u1";
+    const std::string dtype = uniform ? dtypeOf(*leaves[0].type) : "u1";
     int channels = std::max(1, componentsOf(pointee));
     const int wanted = channelsOfOpenImage(text, open);
     std::optional<TypedArray> array;
@@ -201,7 +206,7 @@ HostBuffer pointerValue(const ptx::DataType& pointee, const std::string& text, c
         array = emptyArray(dtype, text.substr(6));
     } else if (text.starts_with("values:")) {
         if (!uniform) throw Error("Numbers cannot become '{}'. Give a .npy.", pointee.name);
-        array = listedArray(*leaves[0].first, text.substr(7));
+        array = listedArray(*leaves[0].type, text.substr(7));
     } else if (wanted == 0) {
         array = loadNpy(text);
     }

@@ -28,6 +28,16 @@ HostBuffer pointerValue(const ptx::DataType& pointee, const std::string& text, c
 HostBuffer textureValue(const sim::Program& program, const Sampler& sampler, const std::string& path,
                         const Image* open);
 
+struct Leaf {
+    const ptx::DataType* type;
+    std::size_t offset;
+};
+// The scalars and pointers that a type is made of. Throws for bit fields.
+std::vector<Leaf> scalarsOf(const ptx::DataType& type);
+
+// One of a pixel's `channels` samples: grey repeats to make colour, colour becomes its luma, and a missing alpha is 1.
+double convertedSample(const Image& image, std::size_t pixel, int channel, int channels);
+
 // How many numbers of one type a type holds, as a float4 holds 4. For any other, 0.
 int componentsOf(const ptx::DataType& type);
 

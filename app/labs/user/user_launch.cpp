@@ -7,6 +7,7 @@
 #include "analysis/debugger/replay.hpp"
 #include "labs/user/arguments.hpp"
 #include "labs/user/parameter_names.hpp"
+#include "simulator/program.hpp"
 
 namespace warploupe {
 namespace {
@@ -60,10 +61,53 @@ int usedColumnsOf(const Launch& launch, const Layout& layout) {
     return pitched ? width : 0;
 }
 
+void copyArgument(Device& device, UserLaunch& user, std::size_t index, const ptx::DataType& type,
+                  const UserSettings& settings) {
+    Argument& argument = user.launch.arguments[index];
+    const Launch& origin = settings.origin->launch;
+    const Argument* copied = argumentNamed(origin, argument.name);
+    if (copied == nullptr || (copied->buffer ? copied->texture.has_value() != type.isTexture || type.bytes != 8
+                                             : copied->value.size() != type.bytes))
+        throw Error("The built-in kernel has no such parameter to copy.");
+    const std::string name = argument.name;
+    argument = *copied;
+    argument.name = name;
+    if (!argument.buffer) return;
+    if (argument.texture) argument.texture->sampler = settings.sampler;
+    const Layout& layout = argument.buffer->layout;
+    user.shapes[index] = {isFloat(layout.format.scalar) ? "f4" : "u1"};
+    if (std::ranges::count(origin.arguments, copied->buffer, &Argument::buffer) > 1) {
+        user.launch.order = user.launch.order.value_or(BlockOrder::Forward);
+    } else if (argument.isOutput) {
+        argument.buffer = device.allocate(layout);
+        device.write(*argument.buffer, layout.bounds(), Bytes(layout.bytes()).data());
+        user.empties.push_back({static_cast<int>(index)});
+    }
+}
+
+void bindConstants(UserLaunch& user, const UserSettings& settings) {
+    for (const ptx::SourceVariable* variable : settableConstants(user.launch.kernel)) {
+        const auto given = settings.arguments.find(variable->name);
+        if (given == settings.arguments.end()) continue;
+        try {
+            if (given->second != "copied" || !settings.origin) {
+                user.launch.constants.push_back({variable->name, plainValue(*variable->type, given->second)});
+                continue;
+            }
+        } catch (const Error& error) {
+            throw Error("The constant '{}': {}", variable->name, error.what());
+        }
+        for (const Constant& constant : settings.origin->launch.constants) {
+            if (constant.name == variable->name) user.launch.constants.push_back(constant);
+        }
+    }
+}
+
 void bindArgument(Device& device, UserLaunch& user, std::size_t index, const ptx::DataType& type,
                   const std::string& text, const UserSettings& settings) {
     const Sampler& sampler = settings.sampler;
     Argument& argument = user.launch.arguments[index];
+    if (text == "copied" && settings.origin) return copyArgument(device, user, index, type, settings);
     if (type.kind != Kind::Pointer && !type.isTexture) {
         argument.value = plainValue(type, text);
         return;
@@ -102,6 +146,25 @@ std::vector<const ptx::SourceVariable*> parametersOf(const Kernel& kernel) {
     return parameters;
 }
 
+std::vector<const ptx::SourceVariable*> settableConstants(const Kernel& kernel) {
+    const sim::Program& program = kernel.program(Build::Debug);
+    std::vector<const ptx::SourceVariable*> constants;
+    for (const ptx::SourceVariable& global : kernel.module->debugInfo().globals) {
+        if (global.storage.empty() || global.storage[0].kind != ptx::Storage::Kind::Variable) continue;
+        const ptx::Variable& variable = program.module.variables[global.storage[0].index];
+        if (variable.space == ptx::Space::Constant && variable.initial.empty() && variable.name == global.name &&
+            program.variableAddresses[global.storage[0].index] != 0)
+            constants.push_back(&global);
+    }
+    return constants;
+}
+
+const Argument* argumentNamed(const Launch& launch, const std::string& name) {
+    const std::vector<const ptx::SourceVariable*> parameters = parametersOf(launch.kernel);
+    const auto found = std::ranges::find(parameters, name, &ptx::SourceVariable::name);
+    return found == parameters.end() ? nullptr : &launch.arguments[found - parameters.begin()];
+}
+
 UserLaunch prepareLaunch(Device& device, const Kernel& kernel, const UserSettings& settings) {
     const std::vector<const ptx::SourceVariable*> parameters = parametersOf(kernel);
     UserLaunch user{{kernel, settings.grid}, std::vector<TypedArray>(parameters.size())};
@@ -113,7 +176,8 @@ UserLaunch prepareLaunch(Device& device, const Kernel& kernel, const UserSetting
         all += fmt::format("{}{} {}", all.empty() ? "" : ", ", parameter->type->name, parameter->name);
     }
     for (const auto& [name, text] : settings.arguments) {
-        if (std::ranges::count(user.launch.arguments, name, &Argument::name) == 0)
+        if (std::ranges::count(user.launch.arguments, name, &Argument::name) == 0 &&
+            std::ranges::count(settableConstants(kernel), name, &ptx::SourceVariable::name) == 0)
             throw Error("There is no parameter '{}' in {}({}).", name, kernel.name, all);
     }
     for (const bool aliases : {false, true}) {
@@ -131,6 +195,7 @@ UserLaunch prepareLaunch(Device& device, const Kernel& kernel, const UserSetting
             }
         }
     }
+    bindConstants(user, settings);
     // A fixed order makes the result, its writers and a replay agree.
     if (hasGlobalAtomics(kernel.program())) user.launch.order = user.launch.order.value_or(BlockOrder::Forward);
     for (EmptyArgument& empty : user.empties)

@@ -16,13 +16,13 @@ namespace warploupe {
 
 struct UserSettings {
     Grid grid;
-    std::map<std::string, std::string> arguments;  // By parameter: as for --arg.
+    std::map<std::string, std::string> arguments;  // By parameter or __constant__ variable: as for --arg.
     Sampler sampler;                               // Of every texture.
     std::optional<BlockOrder> order;
     std::uint32_t seed = 0;
     std::int64_t budget = defaultBudget;
-    std::shared_ptr<const Image> image;  // If there is one, "image" and "image:CHANNELS" stand for it.
-    bool operator==(const UserSettings&) const = default;
+    std::shared_ptr<const Image> image;  // If there is one, "image:CHANNELS" stands for it.
+    StepPtr origin;  // If there is one, "copied" stands for its argument or constant of the same name.
 };
 
 struct UserLaunch {
@@ -37,6 +37,11 @@ struct UserLaunch {
 
 // Throws unless they all have names.
 std::vector<const ptx::SourceVariable*> parametersOf(const Kernel& kernel);
+
+// The kernel's __constant__ variables that have no initial value. They are zero unless they are given one.
+std::vector<const ptx::SourceVariable*> settableConstants(const Kernel& kernel);
+// By its parameter's name, or null.
+const Argument* argumentNamed(const Launch& launch, const std::string& name);
 
 // Loads the arguments and uploads them. A missing, unknown or ill-typed one is an Error that names it.
 UserLaunch prepareLaunch(Device& device, const Kernel& kernel, const UserSettings& settings);

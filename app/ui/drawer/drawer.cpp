@@ -1,6 +1,7 @@
 #include "ui/drawer/drawer.hpp"
 
 #include "ui/actions.hpp"
+#include "ui/code/code_panels.hpp"
 #include "ui/widgets.hpp"
 
 namespace warploupe::ui {
@@ -17,10 +18,12 @@ bool hasPyramid(const Workspace& workspace) {
     return inLab<Lab::Wavelets>(workspace) && workspace.settings.wavelets.view != WaveletView::Matrix;
 }
 
-constexpr std::array<DrawerTab, 8> tabs{{
+constexpr std::array<DrawerTab, 10> tabs{{
+    {Drawer::Editor, "Editor", "Your file, and what is wrong with it.", inLab<Lab::Code>, drawEditorTab, true},
     {Drawer::Source, "Source",
      "The CUDA source of the launch on screen, and the debugger for the selected pixel's thread.", anyLab,
      drawSourceTab, true},
+    {Drawer::Printed, "Printed", "What your kernel prints with printf.", inLab<Lab::Code>, drawPrintedTab, true},
     {Drawer::Histogram, "Histogram",
      "How often each value occurs in the result, or in the buffer of the selected pixel.", anyLab, drawHistogramTab},
     {Drawer::Profile, "Profile", "The values along the row or column of the selected pixel.", anyLab, drawProfileTab},
@@ -59,8 +62,15 @@ void drawDrawer(Ui& ui) {
     }
     ImGui::PopID();
     ImGui::PopStyleColor();
-    ImGui::NewLine();
     const DrawerTab* open = openDrawerTab(ui.workspace);
+    if (open != nullptr && open->id == Drawer::Source && ui.workspace.settings.lab != Lab::Code) {
+        ImGui::SameLine(0, em(1.5f));
+        actionButton(ui, "Edit a copy");
+    } else if (ui.workspace.settings.lab == Lab::Code) {
+        drawDocumentStatus(ui);
+    } else {
+        ImGui::NewLine();
+    }
     const ScenePtr& scene = ui.workspace.scene;
     if (open == nullptr || !scene || scene->settings.lab != ui.workspace.settings.lab) return;
     ImGui::BeginChild(open->name);

@@ -53,9 +53,9 @@ private:
             std::error_code ignored;
             const std::string name = entry->path().filename();
             const bool isFile = !entry->is_directory(ignored);
-            const bool isImage = std::ranges::count(imageExtensions, extensionOf(name)) > 0;
-            if (showAll_ || (name[0] != '.' && (!isFile || isImage)))
-                entries_.push_back({isFile, lowerCase(name), name});
+            const bool suits = std::ranges::count(imageExtensions, extensionOf(name)) > 0 ||
+                               (dialog_ == Dialog::Open && isCodeFile(name));
+            if (showAll_ || (name[0] != '.' && (!isFile || suits))) entries_.push_back({isFile, lowerCase(name), name});
         }
         std::ranges::sort(entries_);
         problem_ = error ? "Cannot list this folder: " + error.message() : "";
@@ -66,8 +66,7 @@ private:
         ImGui::SameLine();
         if (button("Home", "Go to your home folder.")) enter(homeFolder());
         ImGui::SameLine();
-        if (checkbox("All files", showAll_,
-                     "Also list hidden files, and those whose names do not look like an image's."))
+        if (checkbox("All files", showAll_, "Also list hidden files, and those whose names do not suit."))
             enter(fs::path(folder_));
         ImGui::SameLine(0, em());
         dimText(folder_.string());
@@ -97,7 +96,7 @@ private:
                          entry.isFile ? entry.name : entry.name + "/");
             }
         }
-        if (entries_.empty()) dimText("There are no images or folders here.");
+        if (entries_.empty()) dimText("There is nothing to open here.");
         ImGui::EndChild();
         if (next) enter(*next);
     }
@@ -111,11 +110,13 @@ private:
         tooltip(dialog_ == Dialog::SaveBuffer ? "End it in .png for 8 bits, or in .tif or .npy for the exact floats."
                                               : "Type or paste a path, and press Enter.");
         ImGui::SameLine();
-        const char* verb = dialog_ == Dialog::Open ? "Open" : chosenPath() == warnedAbout_ ? "Replace" : "Save";
+        const char* verb = opens() ? "Open" : chosenPath() == warnedAbout_ ? "Replace" : "Save";
         const bool pressed = button(verb, "Use this file.", true, em(4.4f));
         ImGui::SameLine();
         return entered || pressed;
     }
+
+    bool opens() const { return dialog_ == Dialog::Open || dialog_ == Dialog::Reference; }
 
     fs::path chosenPath() const {
         return name_.starts_with("~/") ? fs::path(homeFolder() + name_.substr(1)) : folder_ / name_;
@@ -129,8 +130,9 @@ private:
             enter(typed);
             return false;
         }
-        if (dialog_ == Dialog::Open) {
-            commands.emplace_back(OpenFile{chosenPath()});
+        if (opens()) {
+            commands.push_back(dialog_ == Dialog::Open ? Command(OpenFile{chosenPath()})
+                                                       : Command(OpenReference{chosenPath()}));
             return true;
         }
         if (extensionOf(name_).empty()) name_ += ".png";
@@ -160,16 +162,17 @@ void drawFileBrowser(Ui& ui) {
     static std::optional<Browser> browser;
     const Workspace& workspace = ui.workspace;
     const Dialog dialog = workspace.view.dialog;
-    if (dialog == Dialog::None || dialog == Dialog::Keys) return browser.reset();
+    if (dialog == Dialog::None || dialog >= Dialog::Keys) return browser.reset();
     const std::string buffer = workspace.subject() != nullptr ? workspace.subject()->id : "";
-    const std::string title = dialog == Dialog::Open       ? "Open an image"
-                              : dialog == Dialog::SaveView ? "Save the view"
-                                                           : "Save the buffer " + buffer;
+    const std::string title = dialog == Dialog::Open        ? "Open an image or a .cu"
+                              : dialog == Dialog::Reference ? "Open the reference image"
+                              : dialog == Dialog::SaveView  ? "Save the view"
+                                                            : "Save the buffer " + buffer;
     if (!browser) {
         browser.emplace(dialog, workspace.folder,
-                        dialog == Dialog::Open       ? ""
+                        dialog == Dialog::SaveBuffer ? buffer + ".png"
                         : dialog == Dialog::SaveView ? "view.png"
-                                                     : buffer + ".png");
+                                                     : "");
         ImGui::OpenPopup("###files");
     }
     const ImVec2 screen = ImGui::GetIO().DisplaySize;

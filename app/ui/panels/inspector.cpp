@@ -47,7 +47,12 @@ void drawBuffer(const Tile& tile) {
     const Summary& summary = tile.summary;
     const Layout& layout = tile.image.buffer->layout;
     heading("Buffer " + tile.id);
-    fact("Size", fmt::format("{} × {} {}", layout.width, layout.height, pixelTypeName(layout)));
+    const PixelFormat& stored = (tile.standsFor ? tile.standsFor->layout : layout).format;
+    const std::string type = !tile.standsFor
+                                 ? pixelTypeName(layout)
+                                 : fmt::format("{}{}", stored.channels > 1 ? fmt::format("× {} ", stored.channels) : "",
+                                               nameOf(scalarNames, stored.scalar));
+    fact("Size", fmt::format("{} × {} {}", layout.width, layout.height, type));
     fact("Range", fmt::format("{} to {}", formatValue(summary.minimum), formatValue(summary.maximum)));
     fact("Mean", formatValue(summary.sum / static_cast<double>(summary.finite)));
     if (summary.nans > 0) fact("NaN", withCommas(summary.nans));
@@ -74,7 +79,7 @@ void drawInspector(Ui& ui) {
     drawThreadReport(ui);
     const Tile* subject = workspace.subject();
     if (subject == nullptr || !scene.finished) return;
-    if (subject->step) drawLaunch(subject->step->launch);
+    if (const StepPtr& step = subject->step ? subject->step : scene.step) drawLaunch(step->launch);
     drawBuffer(*subject);
 }
 

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "ui/actions.hpp"
+#include "ui/code/code_panels.hpp"
 #include "ui/drawer/drawer.hpp"
 #include "ui/panels/panels.hpp"
 #include "ui/viewer/viewer.hpp"
@@ -54,7 +55,7 @@ void drawLabPanel(Ui& ui) {
     const Lab lab = ui.workspace.settings.lab;
     ImGui::PushID(static_cast<int>(lab));
     if (ui.workspace.settings.source.full)
-        std::array{drawSmoothingPanel, drawWaveletPanel, drawTexturePanel}[static_cast<int>(lab)](ui);
+        std::array{drawSmoothingPanel, drawWaveletPanel, drawTexturePanel, drawCodePanel}[static_cast<int>(lab)](ui);
     ImGui::PopID();
 }
 
@@ -124,6 +125,8 @@ void drawLayout(Ui& ui) {
     }
     drawFileBrowser(ui);
     drawKeyHelp(ui);
+    drawGallery(ui);
+    drawQuestion(ui);
     ImGui::End();
 }
 

@@ -46,7 +46,7 @@ void drawStatusLine(Ui& ui) {
     const Workspace& workspace = ui.workspace;
     if (workspace.activity) return drawActivity(ui, *workspace.activity);
     drawDevice(ui);
-    if (!workspace.playing || workspace.settings.lab != Lab::Smoothing) return;
+    if (!workspace.playing || !workspace.settings.iterates()) return;
     const std::string rate = fmt::format("{:.0f} iterations a second", workspace.playRate);
     ImGui::SameLine();
     ImGui::SetCursorPosX(ImGui::GetCursorPosX() +

@@ -48,7 +48,7 @@ void transportButton(Ui& ui, const char* name, Glyph glyph, float direction) {
 
 void drawScrubber(Ui& ui) {
     const Settings& settings = ui.workspace.settings;
-    const bool smoothing = settings.lab == Lab::Smoothing;
+    const bool smoothing = settings.iterates();
     const char* unit = smoothing                                      ? "Iteration"
                        : settings.lab == Lab::Texture                 ? "Slice"
                        : settings.wavelets.view == WaveletView::Steps ? "Pass"

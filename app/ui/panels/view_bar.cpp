@@ -17,10 +17,14 @@ void drawComparison(Ui& ui) {
                         "inspector gives the PSNR and the largest error.",
                         "Compare: "));
     if (settings->comparison == Comparison::Off) return;
-    const Names references = Names(referenceNames).first(settings->lab == Lab::Smoothing ? referenceNames.size() : 3);
+    const Names references = Names(referenceNames).first(settings->referenceCount());
     settings->reference = static_cast<Reference>(toolbarDropDown(
         "Reference", static_cast<int>(settings->reference), references,
         "What the result is compared with. Another kernel runs this one launch on the same input.", ""));
+    if (settings->reference == Reference::File) {
+        continueLine(buttonWidth("Choose…"));
+        actionButton(ui, "Open reference…", "Choose…");
+    }
     continueLine(buttonWidth("Pin"));
     actionButton(ui, "Pin result", "Pin");
 }

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "base/text.hpp"
+#include "ui/code/code_panels.hpp"
 #include "ui/debugger/debugger_panels.hpp"
 #include "ui/readout.hpp"
 #include "ui/viewer/viewer.hpp"
@@ -136,6 +137,7 @@ void drawTileOverlay(Ui& ui, const Tile& tile, const Projection& projection, con
         }
     }
     if (ui.workspace.tileWithStep() == &tile) ui.visiblePixels = visiblePixels(tile, projection, clip);
+    drawPaint(ui, tile, projection);
     drawNumbers(ui, tile, projection, clip);
     drawThreadOverlay(ui, tile, projection);
 

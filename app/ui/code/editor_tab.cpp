@@ -1,0 +1,99 @@
+// The drawer's tabs for a user's code: the editor beside its findings, and what the kernel printed.
+
+#include <algorithm>
+#include <utility>
+
+#include "base/text.hpp"
+#include "ui/actions.hpp"
+#include "ui/code/code_panels.hpp"
+#include "ui/drawer/drawer.hpp"
+#include "ui/widgets.hpp"
+
+namespace warploupe::ui {
+namespace {
+
+// Findings hold for the text that was compiled, so their lines are marked only while it is still that.
+std::vector<LineNote> notesFor(const Workspace& workspace, const Document& document) {
+    std::vector<LineNote> notes;
+    const auto add = [&](const std::vector<Finding>& findings, ImU32 colour, bool withMessage) {
+        for (const Finding& finding : findings) {
+            for (const int line :
+                 fileNameOf(finding.file) == fileNameOf(document.path) ? finding.lines : std::vector<int>())
+                notes.push_back({line, colour, withMessage ? finding.message : finding.kind});
+        }
+    };
+    add(document.errors, theme().failure, true);
+    const Verdict* verdict = document.errors.empty() && document.isCompiled ? workspace.verdict() : nullptr;
+    if (verdict != nullptr) add(verdict->findings, theme().failure, false);
+    if (document.isCompiled) add(document.warnings, theme().caution, true);
+    return notes;
+}
+
+void drawWelcome(Ui& ui) {
+    ImGui::Dummy({0, em(0.5f)});
+    paragraph("Run a kernel of your own on the image, with or without a card, and see what is wrong with it.",
+              theme().text);
+    actionButton(ui, "Open…", "Open a .cu…");
+    ImGui::SameLine();
+    actionButton(ui, "New kernel");
+    ImGui::SameLine();
+    actionButton(ui, "Gallery of mistakes…");
+    paragraph("You can also drop a .cu on the window, or press Edit a copy beside the source of any built-in kernel.");
+}
+
+}  // namespace
+
+void drawEditorTab(Ui& ui, const Scene& scene) {
+    static int goToLine = 0;
+    if (!ui.workspace.document) return drawWelcome(ui);
+    const Document& document = *ui.workspace.document;
+    const float side = std::clamp(ImGui::GetContentRegionAvail().x * 0.38f, em(16), em(32));
+    ImGui::BeginChild("editor", {-side, 0});
+    drawEditor(ui, document, notesFor(ui.workspace, document), std::exchange(goToLine, 0));
+    ImGui::EndChild();
+    ImGui::SameLine();
+    ImGui::BeginChild("findings");
+    goToLine = drawFindings(ui, document, scene);
+    ImGui::EndChild();
+}
+
+void drawPrintedTab(Ui& ui, const Scene&) {
+    const Verdict* verdict = ui.workspace.verdict();
+    if (verdict == nullptr || verdict->printed.empty()) return dimText("The launch has printed nothing.");
+    beginSheet("printed");
+    {
+        const UseFont font(theme().mono, codeSize);
+        text(verdict->printed);
+    }
+    ImGui::EndChild();
+}
+
+void drawDocumentStatus(Ui& ui) {
+    const Workspace& workspace = ui.workspace;
+    if (!workspace.document) return ImGui::NewLine();
+    const Document& document = *workspace.document;
+    const Verdict* verdict = document.isCompiled ? workspace.verdict() : nullptr;
+    const auto counted = [](std::size_t count, const char* noun) {
+        return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+    };
+    const auto [state, colour] =
+        !document.errors.empty()    ? std::pair{counted(document.errors.size(), "compile error"), theme().failure}
+        : verdict == nullptr        ? std::pair{std::string(), theme().dim}
+        : verdict->findings.empty() ? std::pair{std::string("No findings"), theme().success}
+                                    : std::pair{counted(verdict->findings.size(), "finding"), theme().failure};
+    const std::string name = fileNameOf(document.path);
+    const float gap = ImGui::GetStyle().ItemSpacing.x;
+    const float width = sizeOfText(state).x + sizeOfText(name).x + buttonWidth("Save") + 2 * gap + em();
+    ImGui::SetCursorPosX(ImGui::GetCursorPosX() + std::max(0.0f, ImGui::GetContentRegionAvail().x - width));
+    text(state, colour);
+    ImGui::SameLine(0, em());
+    text(name, document.isEdited() ? theme().caution : theme().dim);
+    tooltip(!document.isOnDisk ? "Save it to keep a file of your own."
+                               : document.path + (document.isEdited() ? "\nIt has edits that are not saved." : ""));
+    ImGui::SameLine();
+    ImGui::BeginDisabled(document.isOnDisk && !document.isEdited());
+    actionButton(ui, "Save code", "Save");
+    ImGui::EndDisabled();
+}
+
+}  // namespace warploupe::ui

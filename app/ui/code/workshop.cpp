@@ -1,0 +1,293 @@
+#include "ui/code/workshop.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/resources.hpp"
+#include "base/text.hpp"
+#include "capture/compiler.hpp"
+#include "image/samples.hpp"
+#include "labs/user/kernel_copy.hpp"
+#include "labs/user/user_launch.hpp"
+
+namespace warploupe::ui {
+namespace {
+
+constexpr double secondsOfPause = 0.6;
+constexpr std::size_t maxUndoSteps = 200;
+constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
+
+Document readDocument(const std::string& path) {
+    const std::string bytes = readSourceFile(path);
+    Document document{
+        .path = path, .hasCrlf = bytes.find("\r\n") != std::string::npos, .hasBom = bytes.starts_with(byteOrderMark)};
+    for (std::size_t i = document.hasBom ? byteOrderMark.size() : 0; i < bytes.size(); ++i) {
+        if (bytes.compare(i, 2, "\r\n") != 0) document.text += bytes[i];
+    }
+    document.savedText = document.text;
+    return document;
+}
+
+std::string bytesOf(const Document& document) {
+    std::string bytes(document.hasBom ? byteOrderMark : "");
+    for (const char letter : document.text)
+        bytes += letter == '\n' && document.hasCrlf ? "\r\n" : std::string(1, letter);
+    return bytes;
+}
+
+std::filesystem::file_time_type timeOf(const std::string& path) {
+    std::error_code ignored;
+    return std::filesystem::last_write_time(path, ignored);
+}
+
+// Neither square nor a whole number of blocks.
+Image galleryPicture() {
+    const Image scene = makeSample(Sample::Scene);
+    Image picture(scene.shape.resized(380, 283));
+    for (int y = 0; y < picture.shape.height; ++y)
+        std::copy_n(scene.pixel(0, y + 50), picture.shape.width * scene.shape.channels, picture.pixel(0, y));
+    return picture;
+}
+
+}  // namespace
+
+Workshop::Workshop(Workspace& workspace, Mailbox& mailbox, const std::function<void()>& wake,
+                   std::function<void(const Settings&)> apply)
+    : workspace_(workspace), mailbox_(mailbox), apply_(std::move(apply)), worker_(wake) {
+    if (workspace.settings.lab == Lab::Code) showEditor();
+}
+
+void Workshop::attempt(const std::function<void()>& work) {
+    try {
+        work();
+    } catch (const std::exception& error) {
+        workspace_.notice = {Notice::Kind::Failure, error.what()};
+    }
+}
+
+void Workshop::handle(const CodeCommand& command) {
+    attempt([&] { std::visit([this](const auto& specific) { take(specific); }, command); });
+}
+
+void Workshop::afterSaving(std::function<void()> action) {
+    if (!workspace_.document || !workspace_.document->isEdited()) return attempt(action);
+    pending_ = std::move(action);
+    workspace_.question = Question::Unsaved;
+}
+
+void Workshop::take(Answer answer) {
+    const Question question = std::exchange(workspace_.question, Question::None);
+    const std::function<void()> action = std::exchange(pending_, nullptr);
+    if (answer == Answer::Save) save();
+    if (answer == Answer::Discard && question == Question::ChangedOnDisk) reload();
+    if (answer != Answer::Cancel && action) action();
+}
+
+void Workshop::showEditor() {
+    View& view = workspace_.view;
+    view.showDrawer = true;
+    view.drawer = Drawer::Editor;
+    view.drawerShare = std::max(view.drawerShare, 0.42f);
+}
+
+void Workshop::begin(Document document, Settings settings, const CodeSettings& code) {
+    document.revision = workspace_.document ? workspace_.document->revision + 1 : 1;
+    workspace_.document = std::move(document);
+    workspace_.notice.reset();
+    workspace_.selection.reset();
+    workspace_.view.cameras = {};
+    watched_.clear();
+    launchOfText_.reset();
+    if (workspace_.document->isOnDisk) watch(workspace_.document->path);
+    settings.lab = Lab::Code;
+    settings.code = code;
+    settings.comparison = Comparison::Off;
+    apply_(settings);
+    showEditor();
+    compile();
+}
+
+void Workshop::load(const std::string& path, const std::string& originTile) {
+    Document document = readDocument(path);
+    Settings origin = workspace_.settings;
+    origin.code = {};
+    origin.comparison = Comparison::Off;
+    CodeSettings code{.originTile = originTile};
+    if (std::optional<Settings> named = originNamedIn(document.text, origin))
+        code.origin = std::make_shared<const Settings>(std::move(*named));
+    begin(std::move(document), workspace_.settings, code);
+}
+
+void Workshop::open(const std::string& path) {
+    afterSaving([this, path] { load(path); });
+}
+
+void Workshop::take(const NewCode&) {
+    afterSaving([this] {
+        workspace_.document = {.path = freshUserPath("kernel", ".cu"),
+                               .isOnDisk = false,
+                               .text = std::string(resource("first_kernel.cu")),
+                               .revision = workspace_.document ? workspace_.document->revision : 0};
+        save();
+        begin(*workspace_.document, workspace_.settings, {});
+    });
+}
+
+void Workshop::take(const EditCopy&) {
+    const StepPtr step = workspace_.stepOnScreen();
+    if (!step) return;
+    const Tile* tile = workspace_.scene->tileWrittenBy(step);
+    afterSaving([this, step, id = tile != nullptr ? tile->id : ""] {
+        const std::string path = writeKernelCopy(step->launch.kernel, workspace_.settings);
+        load(path, id);
+        workspace_.notice = {Notice::Kind::Done, fmt::format("Your copy is {}. Edit it here, or in any editor.", path)};
+    });
+}
+
+void Workshop::take(const OpenMistake& command) {
+    afterSaving([this, mistake = command.mistake] {
+        const std::string text(mistake->wrong.source);
+        Settings settings = workspace_.settings;
+        constexpr const char* pictureName = "Gallery picture";
+        if (settings.source.name != pictureName)
+            settings.source = makeSource(pictureName, galleryPicture(), workspace_.device);
+        begin({.path = mistake->name + ".cu", .isOnDisk = false, .text = text, .savedText = text, .mistake = mistake},
+              settings, {.bindings = mistake->wrong.bindings, .sampler = mistake->wrong.sampler});
+    });
+}
+
+void Workshop::take(const ShowFix& command) {
+    Document& document = *workspace_.document;
+    document.showsFix = command.shown;
+    launchOfText_ = command.shown ? document.mistake->fixed : document.mistake->wrong;
+    const bool wasEdited = document.isEdited();
+    replaceText(std::string(launchOfText_->source));
+    if (!document.isOnDisk && !wasEdited) document.savedText = document.text;
+}
+
+void Workshop::replaceText(std::string text) {
+    Document& document = *workspace_.document;
+    document.cursor = static_cast<int>(std::ranges::mismatch(text, document.text).in1 - text.begin());
+    if (text != document.text) document.earlier.push_back(std::exchange(document.text, std::move(text)));
+    document.later.clear();
+    ++document.revision;
+    compile();
+}
+
+void Workshop::take(const EditText& command) {
+    Document& document = *workspace_.document;
+    // Typing without a pause is one step.
+    if (!sinceEdit_) document.earlier.push_back(document.text);
+    if (document.earlier.size() > maxUndoSteps) document.earlier.erase(document.earlier.begin());
+    document.later.clear();
+    document.text = command.text;
+    document.isCompiled = false;
+    sinceEdit_.emplace();
+}
+
+void Workshop::take(const UndoEdit& command) {
+    Document& document = *workspace_.document;
+    std::vector<std::string>& from = command.back ? document.earlier : document.later;
+    if (from.empty()) return;
+    document.cursor = static_cast<int>(std::ranges::mismatch(from.back(), document.text).in1 - from.back().begin());
+    (command.back ? document.later : document.earlier).push_back(std::exchange(document.text, std::move(from.back())));
+    from.pop_back();
+    ++document.revision;
+    compile();
+}
+
+void Workshop::save() {
+    Document& document = *workspace_.document;
+    const std::string path =
+        document.isOnDisk ? document.path : freshUserPath(std::filesystem::path(document.path).stem(), ".cu");
+    if (!document.isOnDisk) std::filesystem::create_directories(folderOf(path));
+    writeAtomically(path, {bytesOf(document)});
+    if (!document.isOnDisk) workspace_.notice = {Notice::Kind::Done, "Saved " + path};
+    std::tie(document.path, document.isOnDisk, document.savedText) = std::tuple{path, true, document.text};
+    watch(path);
+}
+
+void Workshop::take(const SaveCode&) {
+    if (update(); workspace_.question != Question::None) return;  // Another editor has just saved it.
+    save();
+    compile();
+}
+
+void Workshop::take(const Instantiate& command) {
+    workspace_.document->instance = command.kernel;
+    compile();
+}
+
+void Workshop::take(const CompileOptions& options) {
+    workspace_.compileOptions = options;
+    if (workspace_.document) compile();
+}
+
+void Workshop::watch(const std::string& path) { watched_[path] = timeOf(path); }
+
+void Workshop::reload() {
+    Document& document = *workspace_.document;
+    Document fresh = readDocument(document.path);
+    std::tie(document.savedText, document.hasCrlf, document.hasBom) = std::tie(fresh.text, fresh.hasCrlf, fresh.hasBom);
+    replaceText(std::move(fresh.text));
+}
+
+bool Workshop::update() {
+    if (!workspace_.document) return false;
+    if (sinceEdit_ && sinceEdit_->seconds() >= secondsOfPause) compile();
+    bool changed = false;
+    for (auto& [path, time] : watched_) {
+        // A file that is missing is probably being replaced.
+        const std::filesystem::file_time_type now = timeOf(path);
+        if (now == std::filesystem::file_time_type::min() || std::exchange(time, now) == now) continue;
+        changed = true;
+        attempt([&, own = path == workspace_.document->path] {
+            if (!own) return compile();
+            const Document& document = *workspace_.document;
+            if (!document.isEdited()) return reload();
+            if (readDocument(document.path).text != document.savedText) workspace_.question = Question::ChangedOnDisk;
+        });
+    }
+    return changed;
+}
+
+void Workshop::compile() {
+    sinceEdit_.reset();
+    const int number = ++compilation_;
+    Document& document = *workspace_.document;
+    document.isCompiled = false;
+    const auto deliver = [this, number](const Compiled& compiled, const std::vector<Diagnostic>& diagnostics) {
+        if (number != compilation_) return;
+        Document& current = *workspace_.document;
+        current.isCompiled = !sinceEdit_;
+        current.errors = findingsOf(diagnostics, true);
+        current.warnings = findingsOf(diagnostics, false);
+        for (const std::string& header : compiled.headers) watched_.try_emplace(header, timeOf(header));
+        for (const Finding& error : current.errors) {
+            if (current.isOnDisk && !error.file.empty()) watched_.try_emplace(error.file, timeOf(error.file));
+        }
+        if (!compiled.module) return;
+        Settings next = workspace_.settings;
+        next.code.module = compiled.module;
+        if (!current.instance.empty()) next.code.kernel = current.instance;
+        if (const std::optional<Mistake::Version> version = std::exchange(launchOfText_, std::nullopt))
+            std::tie(next.code.bindings, next.code.sampler) = std::tie(version->bindings, version->sampler);
+        const std::optional<Notice> notice = workspace_.notice;
+        apply_(next);
+        workspace_.notice = notice;
+    };
+    const auto work = [this, deliver, path = document.path, text = document.text, instance = document.instance,
+                       options = workspace_.compileOptions](const std::stop_token& stop) {
+        try {
+            mailbox_.post([deliver, compiled = compileKernels(path, text, options, instance, stop)] {
+                deliver(compiled, compiled.warnings);
+            });
+        } catch (const CompileError& error) {
+            mailbox_.post([deliver, diagnostics = error.diagnostics] { deliver({}, diagnostics); });
+        }
+    };
+    worker_.submit(
+        mailbox_.guard(work, [deliver](const std::string& cause) { deliver({}, {{.isError = true, .text = cause}}); }));
+}
+
+}  // namespace warploupe::ui
