@@ -1,27 +1,52 @@
 #include "filter_bank.cuh"
+#include "pairs.cuh"
 
 // One level of Mallat's algorithm, columns and rows in one pass over memory.
 //
 // Each thread filters one column of a tile, from registers, into shared memory. After the barrier the threads filter
 // the rows from there and write the four subbands, so the half-finished image never reaches global memory.
 // The taps are taken `Chunk` at a time, fully unrolled, which lets one kernel serve filters of any length.
+// `Whole` says that the filter is one chunk. The loops then vanish, and the taps become operands of the multiplies.
 
 template <typename Pixel>
-__device__ __noinline__ Pixel extrapolatedPixel(const Pixel* in, int x, int y, int width, int height, int pitch,
-                                                Extension mode) {
-    const auto inRow = [&](int row) {
-        return extended([&](int column) { return in[row * pitch + column]; }, x, width, mode);
-    };
-    return extended(inRow, y, height, mode);
+__device__ __noinline__ Pixel extendedInRow(const Pixel* row, int x, int width, Extension mode) {
+    return extended([&](int column) { return row[column]; }, x, width, mode);
 }
 
-template <typename Pixel, int Chunk>
-__global__ void __launch_bounds__(tileThreads)
+// The column filter for a tile on the edge, in the two modes that compute what lies outside. It is small, not fast.
+template <typename Pixel, int Rows>
+__device__ __noinline__ void filterExtrapolated(TileRow<Pixel> (&filtered)[2][Rows], const Pixel* in, int x,
+                                                int firstRow, int width, int height, int pitch, int taps,
+                                                Extension mode) {
+    const auto inRow = [&](int row) { return extendedInRow(in + row * pitch, x, width, mode); };
+    Pixel low[Rows] = {};
+    Pixel high[Rows] = {};
+#pragma unroll 1
+    for (int i = 0; i < 2 * Rows + taps - 2; ++i) {
+        const Pixel pixel = extended(inRow, firstRow + i, height, mode);
+#pragma unroll
+        for (int r = 0; r < Rows; ++r) {
+            const int tap = 2 * r + taps - 1 - i;
+            if (tap < 0 || tap >= taps) continue;
+            low[r] += lowPass[tap] * pixel;
+            high[r] += highPass[tap] * pixel;
+        }
+    }
+#pragma unroll
+    for (int r = 0; r < Rows; ++r) {
+        filtered[0][r].set(threadIdx.x, low[r]);
+        filtered[1][r].set(threadIdx.x, high[r]);
+    }
+}
+
+template <typename Pixel, int Chunk, bool Whole>
+__global__ void __launch_bounds__(tileThreads, tileBlocksPerMultiprocessor(channelsOf<Pixel>, Whole))
     forwardDwt(const Pixel* __restrict__ in, int width, int height, int pitch, Pixel* a, Pixel* h, Pixel* v, Pixel* d,
                int bandWidth, int bandHeight, int bandPitch, int taps, Extension mode) {
+    if (Whole) taps = Chunk;
     constexpr int rows = tileRows(channelsOf<Pixel>);
     constexpr int windowRows = 2 * rows + Chunk - 2;
-    __shared__ Pair<Pixel> filtered[2][rows][tileThreads / 2];  // Low-pass and high-pass down the columns.
+    __shared__ TileRow<Pixel> filtered[2][rows];  // Low-pass and high-pass down the columns.
     __shared__ Copy edgeRows[2 * rows + maxTaps];
 
     const int left = blockIdx.x * tileColumns(taps);
@@ -39,7 +64,9 @@ __global__ void __launch_bounds__(tileThreads)
         __syncthreads();
     }
 
-    if (threadIdx.x < inputColumns) {
+    if (threadIdx.x < inputColumns && !inside && extrapolates(mode)) {
+        filterExtrapolated(filtered, in, x, firstRow, width, height, pitch, taps, mode);
+    } else if (threadIdx.x < inputColumns) {
         Pixel low[rows] = {};
         Pixel high[rows] = {};
 #pragma unroll 1
@@ -47,13 +74,9 @@ __global__ void __launch_bounds__(tileThreads)
             const int start = taps - Chunk - tap;  // A convolution: the first taps meet the last rows.
             Pixel window[windowRows];
             if (inside) {
+                const Pixel* column = in + (firstRow + start) * pitch + x;
 #pragma unroll
-                for (int i = 0; i < windowRows; ++i) window[i] = in[(firstRow + start + i) * pitch + x];
-            } else if (extrapolates(mode)) {
-#pragma unroll
-                for (int i = 0; i < windowRows; ++i) {
-                    window[i] = extrapolatedPixel(in, x, firstRow + start + i, width, height, pitch, mode);
-                }
+                for (int i = 0; i < windowRows; ++i) window[i] = column[i * pitch];
             } else {
                 const Copy column = copyAt(x, width, mode);
 #pragma unroll
@@ -74,8 +97,8 @@ __global__ void __launch_bounds__(tileThreads)
         }
 #pragma unroll
         for (int r = 0; r < rows; ++r) {
-            reinterpret_cast<Pixel*>(filtered[0][r])[threadIdx.x] = low[r];
-            reinterpret_cast<Pixel*>(filtered[1][r])[threadIdx.x] = high[r];
+            filtered[0][r].set(threadIdx.x, low[r]);
+            filtered[1][r].set(threadIdx.x, high[r]);
         }
     }
     __syncthreads();
@@ -92,7 +115,7 @@ __global__ void __launch_bounds__(tileThreads)
         for (int j = 0; j < Chunk; j += 2) {
 #pragma unroll
             for (int r = 0; r < rows; ++r) {
-                const Pair<Pixel> pair = filtered[half][r][k + (taps - tap) / 2 - 1 - j / 2];
+                const Pair<Pixel> pair = filtered[half][r].pair(k + (taps - tap) / 2 - 1 - j / 2);
                 low[r] += lowPass[tap + j] * pair.odd;
                 low[r] += lowPass[tap + j + 1] * pair.even;
                 high[r] += highPass[tap + j] * pair.odd;
@@ -111,13 +134,15 @@ __global__ void __launch_bounds__(tileThreads)
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): Pixel is a type.
-#define INSTANTIATE(Pixel, Chunk)                                                                                  \
-    template __global__ void forwardDwt<Pixel, Chunk>(const Pixel*, int, int, int, Pixel*, Pixel*, Pixel*, Pixel*, \
-                                                      int, int, int, int, Extension)
+#define INSTANTIATE(Pixel, Chunk, Whole)                                                                          \
+    template __global__ void forwardDwt<Pixel, Chunk, Whole>(const Pixel*, int, int, int, Pixel*, Pixel*, Pixel*, \
+                                                             Pixel*, int, int, int, int, Extension)
 // NOLINTEND(bugprone-macro-parentheses)
-INSTANTIATE(float, 2);
-INSTANTIATE(float, 8);
-INSTANTIATE(float, 10);
-INSTANTIATE(float4, 2);
-INSTANTIATE(float4, 8);
-INSTANTIATE(float4, 10);
+INSTANTIATE(float, 2, false);
+INSTANTIATE(float, 8, false);
+INSTANTIATE(float, 10, false);
+INSTANTIATE(float, 8, true);
+INSTANTIATE(float, 10, true);
+INSTANTIATE(float4, 2, false);
+INSTANTIATE(float4, 8, false);
+INSTANTIATE(float4, 10, false);

@@ -1,18 +1,20 @@
 #include "filter_bank.cuh"
+#include "pairs.cuh"
 
 // One level of the inverse transform, columns and rows in one pass over memory: forwardDwt run backwards.
 //
 // Upsampling puts a zero between coefficients, so an output sample meets only the even taps or only the odd ones.
 // Only periodization reads past the ends of a subband, and it wraps. Wrapping is harmless in the other modes, where
 // such coefficients feed only samples outside the image.
-template <typename Pixel, int Chunk>
-__global__ void __launch_bounds__(tileThreads)
+template <typename Pixel, int Chunk, bool Whole>
+__global__ void __launch_bounds__(tileThreads, tileBlocksPerMultiprocessor(channelsOf<Pixel>, Whole))
     inverseDwt(Pixel* out, int width, int height, int pitch, const Pixel* __restrict__ a, const Pixel* __restrict__ h,
                const Pixel* __restrict__ v, const Pixel* __restrict__ d, int bandWidth, int bandHeight, int bandPitch,
                int taps, Extension mode) {
+    if (Whole) taps = Chunk;
     constexpr int rows = tileRows(channelsOf<Pixel>);
     constexpr int windowRows = rows + Chunk / 2 - 1;
-    __shared__ Pair<Pixel> filtered[2 * rows][tileThreads / 2];  // Still low-pass and high-pass along the rows.
+    __shared__ TileRow<Pixel> filtered[2 * rows];  // Still low-pass and high-pass along the rows.
 
     const int shift = synthesisShift(taps, mode);
     const int left = blockIdx.x * 2 * tileColumns(taps);
@@ -48,7 +50,7 @@ __global__ void __launch_bounds__(tileThreads)
             }
         }
 #pragma unroll
-        for (int r = 0; r < 2 * rows; ++r) reinterpret_cast<Pixel*>(filtered[r])[threadIdx.x] = sum[r];
+        for (int r = 0; r < 2 * rows; ++r) filtered[r].set(threadIdx.x, sum[r]);
     }
     __syncthreads();
 
@@ -62,11 +64,11 @@ __global__ void __launch_bounds__(tileThreads)
     for (int tap = 0; tap < taps; tap += Chunk) {
 #pragma unroll
         for (int j = 0; j < Chunk; j += 2) {
-            const float lowTap = lowPass[tap + j + odd];
-            const float highTap = highPass[tap + j + odd];
+            const float lowTap = odd ? lowPass[tap + j + 1] : lowPass[tap + j];
+            const float highTap = odd ? highPass[tap + j + 1] : highPass[tap + j];
 #pragma unroll
             for (int r = 0; r < 2 * rows; ++r) {
-                const Pair<Pixel> pair = filtered[r][lastPair - tap / 2 - j / 2];
+                const Pair<Pixel> pair = filtered[r].pair(lastPair - tap / 2 - j / 2);
                 sum[r] += lowTap * pair.even;
                 sum[r] += highTap * pair.odd;
             }
@@ -80,13 +82,15 @@ __global__ void __launch_bounds__(tileThreads)
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): Pixel is a type.
-#define INSTANTIATE(Pixel, Chunk)                                                                                      \
-    template __global__ void inverseDwt<Pixel, Chunk>(Pixel*, int, int, int, const Pixel*, const Pixel*, const Pixel*, \
-                                                      const Pixel*, int, int, int, int, Extension)
+#define INSTANTIATE(Pixel, Chunk, Whole)                      \
+    template __global__ void inverseDwt<Pixel, Chunk, Whole>( \
+        Pixel*, int, int, int, const Pixel*, const Pixel*, const Pixel*, const Pixel*, int, int, int, int, Extension)
 // NOLINTEND(bugprone-macro-parentheses)
-INSTANTIATE(float, 2);
-INSTANTIATE(float, 8);
-INSTANTIATE(float, 10);
-INSTANTIATE(float4, 2);
-INSTANTIATE(float4, 8);
-INSTANTIATE(float4, 10);
+INSTANTIATE(float, 2, false);
+INSTANTIATE(float, 8, false);
+INSTANTIATE(float, 10, false);
+INSTANTIATE(float, 8, true);
+INSTANTIATE(float, 10, true);
+INSTANTIATE(float4, 2, false);
+INSTANTIATE(float4, 8, false);
+INSTANTIATE(float4, 10, false);

@@ -55,9 +55,3 @@ __device__ inline auto extended(Sample sample, int i, int size, Extension mode) 
     const auto rise = float(2 * periods) * (last - first);
     return rise + (phase < size ? sample(phase) : last + (last - sample(period - phase)));
 }
-
-// Two neighbours in shared memory, fetched by one load.
-template <typename Pixel>
-struct alignas(2 * sizeof(Pixel)) Pair {
-    Pixel even, odd;
-};

@@ -30,6 +30,12 @@ HOST_AND_DEVICE inline int synthesisShift(int taps, Extension mode) { return tap
 // A block of the tuned kernels has a thread for each of 256 columns of the image.
 constexpr int tileThreads = 256;
 
+// While some blocks wait for their loads, others must be computing. This bounds the registers so that enough fit.
+HOST_AND_DEVICE constexpr int tileBlocksPerMultiprocessor(int channels, bool whole) {
+    if (channels > 1) return 2;
+    return whole ? 5 : 4;
+}
+
 // The subband columns that a block completes: what the filter's overlap leaves, in whole 32-byte sectors.
 HOST_AND_DEVICE inline int tileColumns(int taps) { return (tileThreads + 2 - taps) / 2 / 8 * 8; }
 

@@ -94,6 +94,12 @@ def test_every_mode(check, mode, kernel):
     check((2, 3) if mode.endswith("reflect") else (1, 1), "db3", mode, 1, kernel)
 
 
+@pytest.mark.parametrize("mode", ["symmetric", "periodization", "zero"])
+def test_haar_takes_two_levels_at_once(check, mode):
+    for shape, levels in [((1, 1), 2), ((16, 264), 4), ((13, 262, 3), 3), ((22, 259), 5), ((7, 9, 4), 2)]:
+        check(shape, "haar", mode, levels)
+
+
 @pytest.mark.parametrize("mode", MODES)
 def test_signals(check, mode):
     check((77,), "sym5", mode, 4)

@@ -19,19 +19,57 @@ Launch tunedLaunch(const Transform& transform, const LevelPlan& level, bool forw
     const Layout& band = layoutOf(level.a);
     const int taps = transform.wavelet->taps();
     const int chunk = taps % 10 == 0 ? 10 : taps % 8 == 0 ? 8 : 2;
+    const bool oneChunk = taps == chunk && chunk > 2 && whole.format.channels == 1;  // Colour gains nothing by it.
     const int rows = tileRows(whole.format.channels);
     const Dim3 blocks = forward ? Dim3{divideUp(band.width, tileColumns(taps)), divideUp(band.height, rows)}
                                 : Dim3{divideUp(whole.width, 2 * tileColumns(taps)),
                                        divideUp(whole.height + synthesisShift(taps, transform.mode) % 2, 2 * rows)};
     const auto subband = forward ? Argument::output : Argument::input;
     return {builtInKernel(forward ? "dwt_forward" : "dwt_inverse",
-                          fmt::format("{}Dwt<{}, {}>", forward ? "forward" : "inverse", pixelTypeName(whole), chunk)),
+                          fmt::format("{}Dwt<{}, {}, {}>", forward ? "forward" : "inverse", pixelTypeName(whole), chunk,
+                                      oneChunk)),
             {blocks, {tileThreads}},
             {forward ? Argument::input("in", level.whole.buffer) : Argument::output("out", level.whole.buffer),
              whole.width, whole.height, whole.pitch, subband("a", level.a.buffer), subband("h", level.h.buffer),
              subband("v", level.v.buffer), subband("d", level.d.buffer), band.width, band.height, band.pitch, taps,
              transform.mode},
             constantsFor(forward ? transform.wavelet->analysis : transform.wavelet->synthesis)};
+}
+
+// Joins two levels of Haar into one launch, which has no use for the approximation between them.
+LevelPlan haarPair(const LevelPlan& fine, LevelPlan coarse, bool forward) {
+    constexpr int threads = 128;
+    const Layout& whole = layoutOf(fine.whole);
+    const auto band = forward ? Argument::output : Argument::input;
+    coarse.whole = fine.whole;
+    coarse.launches = {
+        {builtInKernel("dwt_haar", fmt::format("{}Haar<{}>", forward ? "forward" : "inverse", pixelTypeName(whole))),
+         {{divideUp(fine.d.shape.width, threads), coarse.d.shape.height}, {threads}},
+         {forward ? Argument::input("in", fine.whole.buffer) : Argument::output("out", fine.whole.buffer), whole.width,
+          whole.height, whole.pitch, band("hFine", fine.h.buffer), band("vFine", fine.v.buffer),
+          band("dFine", fine.d.buffer), layoutOf(fine.d).pitch, band("a", coarse.a.buffer), band("h", coarse.h.buffer),
+          band("v", coarse.v.buffer), band("d", coarse.d.buffer), layoutOf(coarse.d).pitch}}};
+    return coarse;
+}
+
+// Every wavelet of two taps is Haar's.
+bool pairsLevels(const Pyramid& pyramid, WaveletKernel kernel) {
+    return kernel == WaveletKernel::Tuned && pyramid.transform.wavelet->taps() == 2 && pyramid.shape.rank > 1;
+}
+
+// forwardHaar repeats the last sample of an odd side, as these modes do. Without an odd side, all modes agree.
+bool haarKnowsEdges(const Shape& shape, Extension mode) {
+    return mode == Extension::Constant || mode == Extension::Symmetric || mode == Extension::Periodization ||
+           (shape.width % 4 == 0 && shape.height % 4 == 0);
+}
+
+LevelPlan detailsOf(const Pyramid& pyramid, int number) {
+    LevelPlan level{.d = pyramid.bands.at({'d', number})};
+    if (pyramid.shape.rank > 1) {
+        level.h = pyramid.bands.at({'h', number});
+        level.v = pyramid.bands.at({'v', number});
+    }
+    return level;
 }
 
 Grid textbookGrid(const Layout& output) {
@@ -97,24 +135,30 @@ std::vector<BandName> Pyramid::names() const {
     return all;
 }
 
-ForwardPlan planForward(Device& device, const DeviceImage& image, const Transform& transform, WaveletKernel kernel) {
+ForwardPlan planForward(Device& device, const DeviceImage& image, const Transform& transform, WaveletKernel kernel,
+                        Approximations kept) {
     ForwardPlan plan{{transform, image.shape, {}}, {}};
+    Pyramid& pyramid = plan.pyramid;
+    for (const BandName name : pyramid.names()) {
+        if (name.kind != 'a') pyramid.bands[name] = allocateImage(device, pyramid.shapeOf(name));
+    }
     DeviceImage whole = image;
     for (int number = 1; number <= transform.levels; ++number) {
-        const Shape shape = plan.pyramid.shapeAt(number);
-        const auto detail = [&](char kind) {
-            return plan.pyramid.bands[{kind, number}] = allocateImage(device, shape);
-        };
-        LevelPlan level{.whole = whole, .a = allocateImage(device, shape), .d = detail('d')};
-        if (shape.rank > 1) {
-            level.h = detail('h');
-            level.v = detail('v');
+        LevelPlan level = detailsOf(pyramid, number);
+        level.whole = whole;
+        if (kept == Approximations::Last && number < transform.levels && pairsLevels(pyramid, kernel) &&
+            haarKnowsEdges(whole.shape, transform.mode)) {
+            LevelPlan coarse = detailsOf(pyramid, ++number);
+            coarse.a = allocateImage(device, coarse.d.shape);
+            level = haarPair(level, coarse, true);
+        } else {
+            level.a = allocateImage(device, level.d.shape);
+            addLaunches(device, transform, kernel, true, level);
         }
-        addLaunches(device, transform, kernel, true, level);
         whole = level.a;
         plan.levels.push_back(std::move(level));
     }
-    plan.pyramid.bands[{}] = whole;
+    pyramid.bands[{}] = whole;
     return plan;
 }
 
@@ -122,14 +166,16 @@ std::vector<LevelPlan> planInverse(Device& device, const Pyramid& pyramid, Wavel
     std::vector<LevelPlan> levels;
     DeviceImage approximation = pyramid.bands.at({});
     for (int number = pyramid.transform.levels; number >= 1; --number) {
-        LevelPlan level{.whole = allocateImage(device, pyramid.shapeAt(number - 1)),
-                        .a = approximation,
-                        .d = pyramid.bands.at({'d', number})};
-        if (pyramid.shape.rank > 1) {
-            level.h = pyramid.bands.at({'h', number});
-            level.v = pyramid.bands.at({'v', number});
+        LevelPlan level = detailsOf(pyramid, number);
+        level.a = approximation;
+        if (number % 2 == 0 && pairsLevels(pyramid, kernel)) {
+            LevelPlan fine = detailsOf(pyramid, --number);
+            fine.whole = allocateImage(device, pyramid.shapeAt(number - 1));
+            level = haarPair(fine, level, false);
+        } else {
+            level.whole = allocateImage(device, pyramid.shapeAt(number - 1));
+            addLaunches(device, pyramid.transform, kernel, false, level);
         }
-        addLaunches(device, pyramid.transform, kernel, false, level);
         approximation = level.whole;
         levels.push_back(std::move(level));
     }

@@ -45,7 +45,7 @@ struct Pyramid {
     std::vector<BandName> names() const;
 };
 
-// One level in one direction.
+// One level in one direction. The tuned Haar kernels do two: `whole` is then the finer's, and the bands the coarser's.
 struct LevelPlan {
     DeviceImage whole;             // What is split, or put together.
     DeviceImage low, high;         // Textbook kernels in 2-D only: the halves after filtering the rows.
@@ -58,7 +58,10 @@ struct ForwardPlan {
     Pyramid pyramid;
     std::vector<LevelPlan> levels;
 };
-ForwardPlan planForward(Device& device, const DeviceImage& image, const Transform& transform, WaveletKernel kernel);
+// With All, there is a LevelPlan for every level, and so a buffer for each level's approximation.
+enum class Approximations { Last, All };
+ForwardPlan planForward(Device& device, const DeviceImage& image, const Transform& transform, WaveletKernel kernel,
+                        Approximations kept = Approximations::Last);
 // The last level's `whole` is the reconstruction.
 std::vector<LevelPlan> planInverse(Device& device, const Pyramid& pyramid, WaveletKernel kernel);
 
