@@ -69,8 +69,7 @@ void smooth(const SmoothArguments& arguments, DeviceChoice choice) {
         throw Error("--order needs --in-place and --device sim. A card chooses its own order of blocks.");
     }
     const Image image = loadImage(arguments.files.input);
-    if (arguments.kernel.empty())
-        settings.kernel = fastestKernel(settings, device->info(), image.shape.channels, arguments.iterations);
+    if (arguments.kernel.empty()) settings.kernel = fastestKernel(settings, device->info(), image.shape.channels);
     saveImage(download(*device, warploupe::smooth(*device, image, settings, arguments.iterations)),
               arguments.files.output);
 }

@@ -4,9 +4,10 @@
 #include <deque>
 
 #include "base/cancellation.hpp"
-#include "base/text.hpp"
+#include "device/card_memory.hpp"
 #include "device/cuda_texture.hpp"
 #include "device/simulated_device.hpp"
+#include "device/slicing.hpp"
 #include "ptx/instrument.hpp"
 
 namespace warploupe {
@@ -27,10 +28,15 @@ CudaHandle<cudaEvent_t, cudaEventDestroy> makeEvent() {
 // A launch with its kernel found, its constants set and its textures made. The Launch must outlive it.
 class CudaDevice::Prepared {
 public:
-    Prepared(cudaLibrary_t library, const Launch& launch) : library_(library), launch_(launch) {
+    Prepared(CudaDevice& card, const Launch& launch, bool recording = false)
+        : library_(card.library(launch.kernel.module, {recording, launch.slices > 1})),
+          launch_(launch),
+          sliced_(launch.slices > 1 && library_ != nullptr) {
+        if (library_ == nullptr) library_ = card.library(launch.kernel.module, {});
         requireValid(launch.grid);
+        slices_ = slicesOf(launch.grid, sliced_ ? launch.slices : 1);
         const ptx::Function& function = launch.kernel.function();
-        checkCuda(cudaLibraryGetKernel(&kernel_, library, function.name.c_str()), "finding " + launch.kernel.name);
+        checkCuda(cudaLibraryGetKernel(&kernel_, library_, function.name.c_str()), "finding " + launch.kernel.name);
         for (const Constant& constant : launch.constants) set(constant);
         for (const Argument& argument : launch.arguments) {
             const void* value = argument.value.data();
@@ -50,16 +56,28 @@ public:
             "setting " + constant.name);
     }
 
-    void enqueue() {
+    // Calls between(share done) before each slice but the first.
+    void enqueue(const std::function<void(double)>& between = {}) {
         const Grid& grid = launch_.grid;
-        checkCuda(cudaLaunchKernel(kernel_, toCuda(grid.blocks), toCuda(grid.threads), pointers_.data(),
-                                   grid.sharedBytes, ownStream()),
-                  "launching " + launch_.kernel.name);
+        for (double done = 0; const Rect& slice : slices_) {
+            if (done > 0 && between) between(done / static_cast<double>(slices_.size()));
+            ++done;
+            if (sliced_) set(placeOfSlice(grid, slice));
+            const Dim3 blocks{slice.width, slice.height, grid.blocks.z};
+            checkCuda(cudaLaunchKernel(kernel_, toCuda(blocks), toCuda(grid.threads), pointers_.data(),
+                                       grid.sharedBytes, ownStream()),
+                      "launching " + launch_.kernel.name);
+        }
     }
 
-    void run() {
-        enqueue();
-        finishCuda("running " + launch_.kernel.name);
+    void run(const Supervision& supervision) {
+        const std::string doing = "running " + launch_.kernel.name;
+        enqueue([&](double share) {
+            finishCuda(doing);
+            if (supervision.onProgress) supervision.onProgress(share);
+            throwIfStopped(supervision.stop);
+        });
+        finishCuda(doing);
     }
 
     cudaKernel_t kernel() const { return kernel_; }
@@ -67,6 +85,8 @@ public:
 private:
     cudaLibrary_t library_;
     const Launch& launch_;
+    bool sliced_;
+    std::vector<Rect> slices_;
     cudaKernel_t kernel_ = nullptr;
     std::deque<CudaTexture> textures_;
     std::vector<void*> pointers_;
@@ -77,11 +97,10 @@ CudaDevice::CudaDevice(const CardFacts& card) : info_{true, card.name, {}, card.
 BufferPtr CudaDevice::allocate(const Layout& layout) {
     struct Owner {
         Buffer buffer;
-        CudaHandle<void*, cudaFree> memory;
+        CudaHandle<void*, freeOnCard> memory;
     };
     const auto owner = std::make_shared<Owner>();
-    void* data = nullptr;
-    checkCuda(cudaMalloc(&data, layout.bytes()), "allocating " + describeBytes(layout.bytes()));
+    void* data = allocateOnCard(layout.bytes());
     owner->memory.reset(data);
     owner->buffer = {layout, static_cast<std::byte*>(data)};
     return {owner, &owner->buffer};
@@ -123,20 +142,19 @@ cudaLibrary_t CudaDevice::library(const std::shared_ptr<const KernelModule>& mod
 
     // Compiling may take a second, and the window's thread must not wait for that.
     const KernelModule::Code& code = module->code();
-    const std::string recording =
-        variant == Variant::Recording ? ptx::recordWriters(module->ptx(Build::Optimised)) : "";
-    const char* image = !recording.empty()    ? recording.c_str()
+    std::string rewritten = variant.recording ? ptx::recordWriters(module->ptx(Build::Optimised)) : "";
+    if (variant.sliced) rewritten = sliceable(variant.recording ? rewritten : code.optimisedPtx);
+    const char* image = !rewritten.empty()    ? rewritten.c_str()
                         : code.fatbin.empty() ? code.optimisedPtx.c_str()
                                               : code.fatbin.data();
     cudaLibrary_t loaded = nullptr;
     cudaError_t status = cudaLibraryLoadData(&loaded, image, nullptr, nullptr, 0, nullptr, nullptr, 0);
     CudaHandle<cudaLibrary_t, cudaLibraryUnload> handle(loaded);
-    if (status == cudaSuccess && variant == Variant::Recording) {  // Loading is lazy; this makes it happen now.
+    if (status == cudaSuccess && !rewritten.empty()) {  // Loading is lazy; this makes it happen now.
         std::size_t bytes = 0;
-        status = cudaLibraryGetGlobal(nullptr, &bytes, loaded, ptx::writerTableName);
+        status = cudaLibraryGetGlobal(nullptr, &bytes, loaded, variant.sliced ? sliceName : ptx::writerTableName);
     }
-    if (variant == Variant::Recording &&
-        (status == cudaErrorUnsupportedPtxVersion || status == cudaErrorJitCompilerNotFound)) {
+    if (!rewritten.empty() && (status == cudaErrorUnsupportedPtxVersion || status == cudaErrorJitCompilerNotFound)) {
         cudaGetLastError();
         handle.reset();
     } else {
@@ -148,13 +166,12 @@ cudaLibrary_t CudaDevice::library(const std::shared_ptr<const KernelModule>& mod
 
 void CudaDevice::run(const Launch& launch, const Supervision& supervision) {
     throwIfStopped(supervision.stop);
-    Prepared(library(launch.kernel.module, Variant::Plain), launch).run();
+    Prepared(*this, launch).run(supervision);
 }
 
 Writers CudaDevice::runRecording(const Launch& launch, const Supervision& supervision) {
     throwIfStopped(supervision.stop);
-    cudaLibrary_t recording = library(launch.kernel.module, Variant::Recording);
-    if (recording == nullptr) {  // The driver is older than the PTX.
+    if (library(launch.kernel.module, {true, launch.slices > 1}) == nullptr) {  // The driver is older than the PTX.
         SimulatedDevice simulator("");
         Writers writers = simulator.runRecording(simulator.import(*this, launch), supervision);
         for (BufferPtr& map : writers) {
@@ -176,9 +193,9 @@ Writers CudaDevice::runRecording(const Launch& launch, const Supervision& superv
         table.push_back({argument.buffer->data, layout.bytes(), map->data, shift});
     }
     table.emplace_back();
-    Prepared prepared(recording, launch);
+    Prepared prepared(*this, launch, true);
     prepared.set({ptx::writerTableName, toBytes<ptx::WriterTarget>(table)});
-    prepared.run();
+    prepared.run(supervision);
     return writers;
 }
 
@@ -204,12 +221,16 @@ double CudaDevice::time(const std::function<void()>& enqueue, int repeats) {
 
 double CudaDevice::time(std::span<const Launch> launches, int repeats) {
     std::deque<Prepared> prepared;
-    for (const Launch& launch : launches) prepared.emplace_back(library(launch.kernel.module, Variant::Plain), launch);
-    return time([&] { std::ranges::for_each(prepared, &Prepared::enqueue); }, repeats);
+    for (const Launch& launch : launches) prepared.emplace_back(*this, launch);
+    return time(
+        [&] {
+            for (Prepared& each : prepared) each.enqueue();
+        },
+        repeats);
 }
 
 double CudaDevice::occupancy(const Launch& launch) {
-    const Prepared prepared(library(launch.kernel.module, Variant::Plain), launch);
+    const Prepared prepared(*this, launch);
     int blocks = 0;
     int threads = 0;
     checkCuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(

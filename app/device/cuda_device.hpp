@@ -33,8 +33,13 @@ public:
 
 private:
     class Prepared;
-    enum class Variant { Plain, Recording };
-    // Null for a recording variant that the driver cannot compile.
+    // How the module's PTX is rewritten.
+    struct Variant {
+        bool recording = false;
+        bool sliced = false;
+        auto operator<=>(const Variant&) const = default;
+    };
+    // Null if there is rewriting to do and the driver cannot compile the result.
     cudaLibrary_t library(const std::shared_ptr<const KernelModule>& module, Variant variant);
 
     DeviceInfo info_;

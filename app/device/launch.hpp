@@ -70,6 +70,8 @@ struct Launch {
     // For a launch whose blocks read what others write. The simulator then runs them one at a time.
     std::optional<BlockOrder> order;
     Conduct conduct;
+    // A card runs the blocks in about this many turns, so that no turn lasts long enough to upset a display.
+    int slices = 1;
 };
 
 // For each argument that is an output, a buffer of its shape with an int for each scalar: the number of the thread that

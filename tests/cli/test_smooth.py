@@ -50,7 +50,7 @@ def test_box(smooth, kernel, address):
 
 @pytest.mark.parametrize("address", MODES)
 def test_fused(smooth, address):
-    for shape in [(1, 1), (2, 7), (131, 1), (9, 105, 4), (101, 259)]:
+    for shape in [(1, 1), (2, 7), (131, 1), (9, 105, 4), (5, 245, 2), (261, 259)]:
         image = noise(*shape)
         got = smooth(image, f"--kernel fused --address {address} --iterations 29")
         assert_close(got, reference(image, address, iterations=29))

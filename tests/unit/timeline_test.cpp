@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/cancellation.hpp"
+#include "device/slicing.hpp"
 #include "devices.hpp"
 #include "labs/smoothing/smoothing.hpp"
 #include "labs/wavelets/transform.hpp"
@@ -109,7 +110,9 @@ std::vector<Launch> everyLaunch(Device& device, const Shape& shape) {
     for (const auto& [name, kernel] :
          {std::pair{"db2", WaveletKernel::Textbook}, std::pair{"haar", WaveletKernel::Tuned},
           std::pair{"db4", WaveletKernel::Tuned}, std::pair{"db5", WaveletKernel::Tuned}}) {
-        const ForwardPlan plan = planForward(device, upload(device, image), {&waveletNamed(name), {}, 1}, kernel);
+        const Wavelet& wavelet = waveletNamed(name);
+        const Transform transform{&wavelet, Extension::Symmetric, wavelet.taps() == 2 ? 3 : 1};
+        const ForwardPlan plan = planForward(device, upload(device, image), transform, kernel);
         for (const Launch& launch : launchesOf(plan.levels)) launches.push_back(launch);
         for (const Launch& launch : launchesOf(planInverse(device, plan.pyramid, kernel))) launches.push_back(launch);
     }
@@ -144,6 +147,60 @@ TEST_CASE("Every built-in kernel writes every pixel, and does the same from its 
         for (const Launch& launch : everyLaunch(theSimulator(), shape))
             checkAlike(theSimulator(), launch, Build::Debug);
     }
+}
+
+TEST_CASE("A slice of a grid keeps the block indices of the whole") {
+    SimulatedDevice& device = theSimulator();
+    const Shape shape{40, 70};
+    const Launch whole = smoothingRule({}, device.info(), shape)
+                             .step(upload(device, seededImage(shape)).buffer, allocateImage(device, shape).buffer);
+    Launch slice = device.import(device, whole);
+    device.run(whole, {});
+    slice.kernel.module =
+        std::make_shared<KernelModule>(KernelModule::Code{sliceable(whole.kernel.module->code().optimisedPtx)});
+    slice.grid.blocks = {1, 2};
+    slice.constants.push_back(placeOfSlice(whole.grid, {1, 1, 1, 2}));
+    const std::vector<int> writers = valuesIn<int>(device, device.runRecording(slice, {})[1]);
+    const std::vector<float> got = valuesIn<float>(device, slice.arguments[1].buffer);
+    const std::vector<float> expected = valuesIn<float>(device, whole.arguments[1].buffer);
+    for (int y = 0; y < shape.height; ++y) {
+        const int i = y * shape.width + 21;
+        CHECK((y >= 16 && y < 48 ? got[i] == expected[i] : writers[i] == -1));
+    }
+}
+
+TEST_CASE("Slices cover a grid once, and none is much over its share") {
+    const Grid grid{{7, 5}, {32}};
+    for (const int count : {1, 2, 5, 6, 20, 100}) {
+        std::vector<int> turns(35);
+        for (const Rect& slice : slicesOf(grid, count)) {
+            CHECK(slice.width * slice.height <= 35 / count + 1);
+            for (int i = 0; i < 35; ++i) turns[i] += slice.contains(i % 7, i / 7) ? 1 : 0;
+        }
+        CHECK(turns == std::vector(35, 1));
+    }
+}
+
+TEST_CASE("Only long launches are sliced") {
+    const DeviceInfo smallCard{.isCard = true, .processors = 5};
+    const auto slicesFor = [&](const SmoothingSettings& settings, int side) {
+        const auto buffer = std::make_shared<Buffer>(Layout::pitched(side, side, {}));
+        return smoothingRule(settings, smallCard, {side, side}).step(buffer, buffer).slices;
+    };
+    CHECK(slicesFor({}, 4000) == 1);
+    CHECK(slicesFor({.block = {1, 1}}, 4000) > 10);
+    CHECK(slicesFor({.radius = 15}, 11'000) > 400);
+}
+
+TEST_CASE("A card's slices write what one launch would, and can be stopped", "[gpu]") {
+    for (Launch launch : everyLaunch(theCard(), {301, 67})) {
+        launch.slices = 7;
+        checkAlike(theCard(), launch, Build::Optimised);
+    }
+    Launch launch = everyLaunch(theCard(), {301, 67}).front();
+    launch.slices = 3;
+    std::stop_source source;
+    CHECK_THROWS_AS(theCard().run(launch, {source.get_token(), [&](double) { source.request_stop(); }}), Cancelled);
 }
 
 TEST_CASE("A card records the same writers as the simulator", "[gpu]") {

@@ -28,7 +28,15 @@ void requireValid(const SmoothingSettings& settings, const Shape& shape) {
     if (const std::optional<std::string> why = whyUnsupported(settings, shape.channels)) throw Error("{}", *why);
 }
 
-Launch teachingLaunch(const SmoothingSettings& settings, const BufferPtr& in, const BufferPtr& out) {
+// A card that drives a display kills a launch after about 2 s. A multiprocessor of the slowest card that we support
+// should take about a tenth of a second over this many reads. The idle lanes of a small block count too.
+int slicesFor(const Grid& grid, int diameter, int processors) {
+    constexpr double readsPerProcessor = 5e7;
+    const double reads = 32.0 * grid.warpsPerBlock() * static_cast<double>(grid.blocks.count()) * diameter * diameter;
+    return static_cast<int>(std::ceil(reads / (readsPerProcessor * processors)));
+}
+
+Launch teachingLaunch(const SmoothingSettings& settings, int processors, const BufferPtr& in, const BufferPtr& out) {
     const std::vector<float> grid = weightGrid(settings);
     std::vector<float> table(static_cast<std::size_t>(settings.diameter()) * maxDiameter);
     for (std::ptrdiff_t row = 0; row < settings.diameter(); ++row) {
@@ -61,25 +69,35 @@ Launch teachingLaunch(const SmoothingSettings& settings, const BufferPtr& in, co
     if (settings.kernel == SmoothingKernel::Tiled)
         launch.grid.sharedBytes = tileBytes(settings, layout.format.channels);
     if (settings.inPlace) launch.order = settings.order;
+    launch.slices = slicesFor(launch.grid, settings.diameter(), processors);
     return launch;
 }
 
-std::pair<Launch, int> fusedLaunch(AddressMode address, int processors, const BufferPtr& in, const BufferPtr& out,
-                                   int most) {
+// A strip reads `steps` rows past each end, so long strips waste less, but there must be enough to fill the device.
+int rowsPerStrip(const DeviceInfo& device, int steps, int warpsAcross, int height) {
+    // One step has little to waste, and a card's memory is fastest when all blocks work on the same few rows.
+    if (device.isCard && steps == 1) return 2 * rowsAtOnce - 2;
+    // Strips run in waves that fill the device, and the last wave should be full too.
+    const int warpsInWave = device.processors * stripWarpsPerMultiprocessor;
+    const int waves = divideUp(divideUp(height, device.isCard ? 18 * steps : 256) * warpsAcross, warpsInWave);
+    const int rows = std::max(4 * steps, divideUp(height, waves * warpsInWave / warpsAcross));
+    return divideUp(rows + 2 * steps, rowsAtOnce) * rowsAtOnce - 2 * steps;
+}
+
+std::pair<Launch, int> fusedLaunch(AddressMode address, const DeviceInfo& device, const BufferPtr& in,
+                                   const BufferPtr& out, int most) {
     using Variant = std::pair<int, int>;
     const auto [steps, halo] = most >= 12  ? Variant{12, stripHalo<12>}
                                : most >= 4 ? Variant{4, stripHalo<4>}
                                            : Variant{1, stripHalo<1>};
     const Layout& layout = in->layout;
     const int channels = layout.format.channels;
-    const int blocksAcross = divideUp(divideUp(layout.width, stripColumns - 2 * halo) * channels, stripWarpsPerBlock);
-    // A strip reads `steps` rows past each end, so long strips waste less, but there must be enough to fill the device.
-    const int blocksDown = std::max(1, processors * 6 / blocksAcross);
-    const int rowsPerStrip = std::clamp(divideUp(layout.height, blocksDown), 4 * steps, 24 * steps);
-    return {{builtInKernel("smooth_fused", fmt::format("smoothFused<{}>", steps)),
-             {{blocksAcross, divideUp(layout.height, rowsPerStrip)}, {32, stripWarpsPerBlock}},
-             {Argument::input("in", in), Argument::output("out", out), layout.width, layout.height,
-              layout.pitch * channels, channels, rowsPerStrip, address}},
+    const int across = divideUp(layout.width, stripColumns - 2 * halo);
+    const int rows = rowsPerStrip(device, steps, across * channels, layout.height);
+    return {{builtInKernel("smooth_fused", fmt::format("smoothFused<{}, {}>", pixelTypeName(layout), steps)),
+             {{across, divideUp(layout.height, rows)}, {32, channels}},
+             {Argument::input("in", in), Argument::output("out", out), layout.width, layout.height, layout.pitch, rows,
+              address}},
             steps};
 }
 
@@ -132,12 +150,11 @@ std::optional<std::string> whyUnsupported(const SmoothingSettings& settings, int
     return std::nullopt;
 }
 
-SmoothingKernel fastestKernel(SmoothingSettings settings, const DeviceInfo& device, int channels, int iterations) {
+SmoothingKernel fastestKernel(SmoothingSettings settings, const DeviceInfo& device, int channels) {
     const auto supports = [&](SmoothingKernel kernel) {
         return !whyUnsupported(withKernel(settings, kernel), channels);
     };
-    // On colour, the fused kernel's loads are strided, and it wins only once it has steps to fuse.
-    if (supports(SmoothingKernel::Fused) && (channels == 1 || iterations >= 4)) return SmoothingKernel::Fused;
+    if (supports(SmoothingKernel::Fused)) return SmoothingKernel::Fused;
     // A tile changes what an in-place launch sees, and costs the simulator more than it saves.
     if (device.isCard && !settings.inPlace && supports(SmoothingKernel::Tiled)) return SmoothingKernel::Tiled;
     return SmoothingKernel::Texture;
@@ -146,9 +163,9 @@ SmoothingKernel fastestKernel(SmoothingSettings settings, const DeviceInfo& devi
 IterationRule smoothingRule(const SmoothingSettings& settings, const DeviceInfo& device, const Shape& shape) {
     requireValid(settings, shape);
     if (settings.kernel != SmoothingKernel::Fused) {
-        return {std::bind_front(teachingLaunch, settings), {}, settings.inPlace};
+        return {std::bind_front(teachingLaunch, settings, device.processors), {}, settings.inPlace};
     }
-    const auto leap = std::bind_front(fusedLaunch, settings.address, device.processors);
+    const auto leap = std::bind_front(fusedLaunch, settings.address, device);
     return {[leap](const BufferPtr& in, const BufferPtr& out) { return leap(in, out, 1).first; }, leap};
 }
 

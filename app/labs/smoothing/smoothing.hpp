@@ -57,7 +57,7 @@ inline constexpr int exactLinearSide = 3600;
 // Why settings.kernel cannot do what the other settings ask, as a sentence.
 std::optional<std::string> whyUnsupported(const SmoothingSettings& settings, int channels);
 
-SmoothingKernel fastestKernel(SmoothingSettings settings, const DeviceInfo& device, int channels, int iterations);
+SmoothingKernel fastestKernel(SmoothingSettings settings, const DeviceInfo& device, int channels);
 
 // Runs settings.kernel only. Throws if the settings are invalid or unsupported.
 IterationRule smoothingRule(const SmoothingSettings& settings, const DeviceInfo& device, const Shape& shape);

@@ -31,7 +31,7 @@ void drawKernel(SmoothingSettings& settings, int channels) {
         "Threads in a block, across and down; at most 1,024 in all. A warp is 32 consecutive threads, row by row. Turn "
         "on the block or warp map to see them.";
     const bool fixed = settings.kernel == SmoothingKernel::Fused;
-    std::array sides = fixed ? std::array{32, stripWarpsPerBlock} : std::array{settings.block.x, settings.block.y};
+    std::array sides = fixed ? std::array{32, channels == 1 ? 1 : 4} : std::array{settings.block.x, settings.block.y};
     rowLabel("Block", help);
     ImGui::BeginDisabled(fixed);
     if (ImGui::SliderInt2("##block", sides.data(), 1, 64)) {
@@ -42,7 +42,7 @@ void drawKernel(SmoothingSettings& settings, int channels) {
     }
     ImGui::EndDisabled();
     landmarks::item("Block");
-    tooltip(fixed ? "The fused kernel always has four warps in a block." : help);
+    tooltip(fixed ? "The fused kernel has a block of its own: a warp for each channel." : help);
 }
 
 // The same weights about the centre, cut or padded with zeros.
