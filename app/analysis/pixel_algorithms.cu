@@ -1,20 +1,28 @@
 #include "analysis/pixel_algorithms.hpp"
 
-#include <thrust/device_vector.h>
+#include <thrust/copy.h>
+#include <thrust/device_ptr.h>
 #include <thrust/execution_policy.h>
 #include <thrust/for_each.h>
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/sort.h>
 #include <thrust/transform_reduce.h>
 
+#include <algorithm>
+#include <bit>
 #include <cmath>
+#include <memory>
+#include <numeric>
+
+#include "base/parallel.hpp"
+#include "device/card_memory.hpp"
 
 namespace warploupe::algorithms {
 namespace {
 
 // Where a pixel starts, in samples.
-__host__ __device__ int startOf(const SampleView& image, int pixel) {
-    return (pixel / image.width * image.pitch + pixel % image.width) * image.storedChannels;
+__host__ __device__ int startOf(const SampleView& image, int2 pixel) {
+    return (pixel.y * image.pitch + pixel.x) * image.storedChannels;
 }
 
 __host__ __device__ float sampleAt(const SampleView& image, int index) {
@@ -25,7 +33,7 @@ __host__ __device__ float sampleAt(const SampleView& image, int index) {
 struct SummarisePixel {
     SampleView image, subtracted;
 
-    __host__ __device__ Summary operator()(int pixel) const {
+    __host__ __device__ Summary operator()(int2 pixel) const {
         Summary summary{INFINITY, -INFINITY};
         const int start = startOf(image, pixel);
         const int otherStart = subtracted.data != nullptr ? startOf(subtracted, pixel) : 0;
@@ -65,7 +73,7 @@ struct CountPixel {
     double low, binsPerUnit;  // The width of a range of floats, or its reciprocal, may not fit in a float.
     std::uint32_t* counts;
 
-    __host__ __device__ void operator()(int pixel) const {
+    __host__ __device__ void operator()(int2 pixel) const {
         const int start = startOf(image, pixel);
         for (int c = 0; c < image.channels; ++c) {
             const double position = (sampleAt(image, start + c) - low) * binsPerUnit;
@@ -86,7 +94,7 @@ struct TransformPixel {
     SampleView image, subtracted, result;
     Shrinkage how;
 
-    __host__ __device__ void operator()(int pixel) const {
+    __host__ __device__ void operator()(int2 pixel) const {
         const int start = startOf(image, pixel);
         const int otherStart = subtracted.data != nullptr ? startOf(subtracted, pixel) : 0;
         float* out = reinterpret_cast<float*>(result.data) + startOf(result, pixel);
@@ -104,21 +112,66 @@ struct StoreMagnitudes {
     float gain;
     float* magnitudes;
 
-    __host__ __device__ void operator()(int pixel) const {
+    __host__ __device__ void operator()(int2 pixel) const {
         const int start = startOf(image, pixel);
         for (int c = 0; c < image.channels; ++c)
-            magnitudes[pixel * image.channels + c] = std::abs(gain * sampleAt(image, start + c));
+            magnitudes[(pixel.y * image.width + pixel.x) * image.channels + c] =
+                std::abs(gain * sampleAt(image, start + c));
     }
 };
 
-const thrust::counting_iterator<int> firstPixel(0);
+// Thrust counts in one dimension. These two give a functor the pixel, on the host without a division.
+template <typename Functor>
+struct InImage {
+    Functor functor;
+    int width;
+
+    __host__ __device__ auto operator()(int i) const { return functor(int2{i % width, i / width}); }
+};
+
+template <typename Functor>
+struct InRow {
+    Functor functor;
+    int y;
+
+    __host__ __device__ auto operator()(int x) const { return functor(int2{x, y}); }
+};
+
+const thrust::counting_iterator<int> zero(0);
+
+// Scratch memory comes from the pool too.
+struct PoolAllocator {
+    using value_type = char;  // NOLINT(readability-identifier-naming): Thrust's name.
+
+    static char* allocate(std::size_t bytes) { return static_cast<char*>(allocateOnCard(bytes)); }
+    static void deallocate(char* memory, std::size_t) { freeOnCard(memory); }
+};
+
+auto onCard() { return thrust::cuda::par(PoolAllocator{}); }
+
+template <typename T>
+std::shared_ptr<T> scratchOnCard(std::size_t count) {
+    return {static_cast<T*>(allocateOnCard(count * sizeof(T))), freeOnCard};
+}
+
+// The host's cores share an image in bands of rows. Their number depends only on the image, so sums do too.
+int bandsOf(const SampleView& image) { return std::clamp(image.width * image.height / 16'384, 1, image.height); }
+
+void forEachRow(const SampleView& image, const std::function<void(int band, int y)>& visit) {
+    const int bands = bandsOf(image);
+    parallelFor(bands, [&](int band) {
+        for (int y = band * image.height / bands; y < (band + 1) * image.height / bands; ++y) visit(band, y);
+    });
+}
 
 template <typename Functor>
 void forEachPixel(const SampleView& image, const Functor& functor) {
     if (image.onCard) {
-        thrust::for_each_n(thrust::device, firstPixel, image.width * image.height, functor);
+        thrust::for_each_n(onCard(), zero, image.width * image.height, InImage<Functor>{functor, image.width});
     } else {
-        thrust::for_each_n(thrust::host, firstPixel, image.width * image.height, functor);
+        forEachRow(image, [&](int, int y) {
+            thrust::for_each_n(thrust::host, zero, image.width, InRow<Functor>{functor, y});
+        });
     }
 }
 
@@ -126,44 +179,39 @@ std::size_t samplesIn(const SampleView& image) {
     return static_cast<std::size_t>(image.width) * image.height * image.channels;
 }
 
-template <typename Vector>
-float sortAndPick(const std::vector<SampleView>& images, const std::vector<float>& gains, std::int64_t rank) {
-    std::size_t count = 0;
-    for (const SampleView& image : images) count += samplesIn(image);
-    Vector magnitudes(count);
-    float* next = thrust::raw_pointer_cast(magnitudes.data());
-    for (std::size_t i = 0; i < images.size(); ++i) {
-        forEachPixel(images[i], StoreMagnitudes{images[i], gains[i], next});
-        next += samplesIn(images[i]);
-    }
-    thrust::sort(magnitudes.begin(), magnitudes.end());
-    return magnitudes[count - 1 - rank];
-}
-
 }  // namespace
 
 Summary summarise(const SampleView& image, const SampleView& subtracted) {
-    const auto reduce = [&](const auto& policy) {
-        return thrust::transform_reduce(policy, firstPixel, firstPixel + std::ptrdiff_t{image.width} * image.height,
-                                        SummarisePixel{image, subtracted}, Summary{INFINITY, -INFINITY}, Combine{});
-    };
-    Summary summary = image.onCard ? reduce(thrust::device) : reduce(thrust::host);
+    const SummarisePixel ofPixel{image, subtracted};
+    Summary summary{INFINITY, -INFINITY};
+    if (image.onCard) {
+        summary = thrust::transform_reduce(onCard(), zero, zero + std::ptrdiff_t{image.width} * image.height,
+                                           InImage<SummarisePixel>{ofPixel, image.width}, summary, Combine{});
+    } else {
+        std::vector<Summary> bands(bandsOf(image), summary);
+        forEachRow(image, [&](int band, int y) {
+            bands[band] = thrust::transform_reduce(thrust::host, zero, zero + image.width,
+                                                   InRow<SummarisePixel>{ofPixel, y}, bands[band], Combine{});
+        });
+        summary = std::accumulate(bands.begin(), bands.end(), summary, Combine{});
+    }
     if (summary.finite == 0) summary.minimum = summary.maximum = 0;
     return summary;
 }
 
 std::vector<std::uint32_t> histogram(const SampleView& image, float low, float high) {
     std::vector<std::uint32_t> counts(static_cast<std::size_t>(image.channels) * histogramBins);
-    const auto count = [&](std::uint32_t* into) {
-        forEachPixel(image, CountPixel{image, low, histogramBins / (double{high} - low), into});
-    };
+    CountPixel count{image, low, histogramBins / (double{high} - low), counts.data()};
     if (!image.onCard) {
-        count(counts.data());
+        for (int y = 0; y < image.height; ++y)
+            thrust::for_each_n(thrust::host, zero, image.width, InRow<CountPixel>{count, y});
         return counts;
     }
-    thrust::device_vector<std::uint32_t> onCard(counts.begin(), counts.end());
-    count(onCard.data().get());
-    thrust::copy(onCard.begin(), onCard.end(), counts.begin());
+    const auto scratch = scratchOnCard<std::uint32_t>(counts.size());
+    const thrust::device_ptr<std::uint32_t> bins(count.counts = scratch.get());
+    thrust::copy(counts.begin(), counts.end(), bins);
+    thrust::for_each_n(onCard(), zero, image.width * image.height, InImage<CountPixel>{count, image.width});
+    thrust::copy_n(bins, counts.size(), counts.begin());
     return counts;
 }
 
@@ -176,8 +224,25 @@ void shrink(const SampleView& image, const Shrinkage& how, const SampleView& res
 }
 
 float magnitudeAtRank(const std::vector<SampleView>& images, const std::vector<float>& gains, std::int64_t rank) {
-    if (images[0].onCard) return sortAndPick<thrust::device_vector<float>>(images, gains, rank);
-    return sortAndPick<std::vector<float>>(images, gains, rank);
+    std::size_t count = 0;
+    for (const SampleView& image : images) count += samplesIn(image);
+    const bool isCard = images[0].onCard;
+    std::vector<float> onHost(isCard ? 0 : count);
+    const std::shared_ptr<float> scratch = isCard ? scratchOnCard<float>(count) : nullptr;
+    float* const first = isCard ? scratch.get() : onHost.data();
+    float* last = first;
+    for (std::size_t i = 0; i < images.size(); ++i) {
+        forEachPixel(images[i], StoreMagnitudes{images[i], gains[i], last});
+        last += samplesIn(images[i]);
+    }
+    float* const chosen = last - 1 - rank;
+    if (isCard) {
+        thrust::sort(onCard(), first, last);
+        return *thrust::device_pointer_cast(chosen);
+    }
+    // By their bits, as the card's radix sort has them, so that a NaN is the largest.
+    std::ranges::nth_element(first, chosen, last, {}, [](float size) { return std::bit_cast<std::uint32_t>(size); });
+    return *chosen;
 }
 
 }  // namespace warploupe::algorithms

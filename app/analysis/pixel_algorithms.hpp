@@ -31,6 +31,8 @@ struct Summary {
     std::int64_t nonZero = 0;
     std::int64_t nans = 0;
     std::int64_t infinities = 0;
+
+    bool empty() const { return finite + nans + infinities == 0; }
 };
 
 // The coefficient times `gain`, then zero if its size is below `threshold`, and otherwise moved by `shrink` towards

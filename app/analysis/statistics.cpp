@@ -31,11 +31,15 @@ float contrastOf(const Summary& summary) {
 
 double Distance::psnr() const { return -20 * std::log10(rootMeanSquare); }
 
-Distance distanceBetween(const Device& device, const DeviceImage& a, const DeviceImage& b) {
-    const Summary summary = algorithms::summarise(samplesOf(device, a), samplesOf(device, b));
+Distance distanceOf(const Summary& difference) {
     constexpr double nan = std::numeric_limits<double>::quiet_NaN();
-    if (summary.nans + summary.infinities > 0) return {nan, nan};
-    return {std::abs(largestMagnitude(summary)), std::sqrt(summary.sumOfSquares / static_cast<double>(summary.finite))};
+    if (difference.nans + difference.infinities > 0) return {nan, nan};
+    return {std::abs(largestMagnitude(difference)),
+            std::sqrt(difference.sumOfSquares / static_cast<double>(difference.finite))};
+}
+
+Distance distanceBetween(const Device& device, const DeviceImage& a, const DeviceImage& b) {
+    return distanceOf(algorithms::summarise(samplesOf(device, a), samplesOf(device, b)));
 }
 
 DeviceImage differenceOf(Device& device, const DeviceImage& a, const DeviceImage& b) {

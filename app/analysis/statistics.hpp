@@ -22,6 +22,7 @@ struct Distance {
     // In decibels, for a peak of 1. Infinite for equal images.
     double psnr() const;
 };
+Distance distanceOf(const Summary& difference);
 Distance distanceBetween(const Device& device, const DeviceImage& a, const DeviceImage& b);
 
 // a - b.

@@ -6,7 +6,8 @@ namespace warploupe {
 
 Tile differenceTile(Device& device, const DeviceImage& a, const DeviceImage& b, std::string id) {
     Tile tile{.id = std::move(id), .image = differenceOf(device, a, b), .isSigned = true};
-    const float extent = contrastOf(summarise(device, tile.image));
+    tile.summary = summarise(device, tile.image);
+    const float extent = contrastOf(tile.summary);
     tile.range = extent > 0 ? Range{-extent, extent} : Range{-1, 1};
     return tile;
 }
@@ -29,15 +30,17 @@ void compareWith(Device& device, Scene& scene, const DeviceImage& reference, con
             resultPane};
         return;
     }
-    scene.comparison = distanceBetween(device, result.image, reference);
     const Tile other{.id = "reference", .image = reference};
     scene.panes = {Pane::showing("Reference", referenceLabel, other), resultPane};
     if (settings.comparison == Comparison::Difference) {
+        const Tile difference = differenceTile(device, result.image, reference, "difference");
+        scene.comparison = distanceOf(difference.summary);
         const char* note = scene.comparison->maximum == 0 ? "none: every pixel is equal" : "result − reference";
-        scene.panes.insert(
-            scene.panes.begin(),
-            Pane::showing("Difference", note, differenceTile(device, result.image, reference, "difference")));
-    } else if (settings.comparison == Comparison::Wipe) {
+        scene.panes.insert(scene.panes.begin(), Pane::showing("Difference", note, difference));
+        return;
+    }
+    scene.comparison = distanceBetween(device, result.image, reference);
+    if (settings.comparison == Comparison::Wipe) {
         scene.panes = {{.title = "Wipe",
                         .caption = fmt::format("{} on the left, {} on the right", referenceLabel, caption),
                         .extent = result.box(),

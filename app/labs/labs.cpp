@@ -32,8 +32,9 @@ void Labs::summariseTiles(Scene& scene) {
     for (Pane& pane : scene.panes) {
         for (Tile& tile : pane.tiles) {
             const auto known = summaries_.find(tile.image.buffer);
-            tile.summary = current[tile.image.buffer] =
-                known != summaries_.end() ? known->second : summarise(device_, tile.image);
+            if (tile.summary.empty())
+                tile.summary = known != summaries_.end() ? known->second : summarise(device_, tile.image);
+            current[tile.image.buffer] = tile.summary;
         }
     }
     summaries_ = std::move(current);

@@ -74,15 +74,17 @@ void WaveletLab::analyse(const Settings& settings, const Reporter& reporter) {
     forward_ = {};
     forwardSteps_.clear();
     synthesis_ = {};
-    contrasts_.clear();
+    summaries_.clear();
     if (input != input_) {
         if (std::exchange(input_, {}).source != input.source) clean_ = upload(device_, *input.source);
         noisy_ = input.noise > 0
                      ? upload(device_, withNoise(*input.source, input.noise, static_cast<unsigned>(input.seed)))
                      : clean_;
+        noisyError_.reset();
+        if (input.noise > 0) noisyError_ = distanceBetween(device_, noisy_, clean_);
         input_ = input;
     }
-    forward_ = planForward(device_, noisy_, own.transform, kernel);
+    forward_ = planForward(device_, noisy_, own.transform, kernel, Approximations::All);
     forwardSteps_ = runAll(forward_.levels, "Transforming", reporter);
     kernel_ = kernel;
 }
@@ -99,7 +101,8 @@ const WaveletLab::Synthesis& WaveletLab::synthesise(int levels, const Coefficien
                                                     const Reporter& reporter) {
     if (synthesis_.levels == levels && synthesis_.edits == edits) return synthesis_;
     synthesis_ = {};
-    Synthesis next{levels, edits, edited(device_, firstLevels(levels), edits)};
+    const Pyramid unedited = firstLevels(levels);
+    Synthesis next{levels, edits, edited(device_, unedited, edits)};
     next.plan = planInverse(device_, next.pyramid, kernel_.value_or(WaveletKernel::Tuned));
     next.steps = runAll(next.plan, "Reconstructing", reporter);
     next.result = levels == 0 ? next.pyramid.bands.at({}) : next.plan.back().whole;
@@ -108,16 +111,24 @@ const WaveletLab::Synthesis& WaveletLab::synthesise(int levels, const Coefficien
     double count = 0;
     for (const BandName name : next.pyramid.names()) {
         const DeviceImage& band = next.pyramid.bands.at(name);
-        const Summary summary = summarise(device_, band);
+        const Summary& summary = next.summaries[band.buffer] =
+            band == unedited.bands.at(name) ? forwardSummary(band) : summarise(device_, band);
         const auto samples = static_cast<double>(band.shape.samples());
         report.bands.push_back({name, summary.sumOfSquares, static_cast<double>(summary.nonZero) / samples});
         report.nonZero += static_cast<double>(summary.nonZero);
         count += samples;
     }
     report.nonZero /= count;
-    report.error = distanceBetween(device_, next.result, clean_);
-    if (noisy_ != clean_) report.noisyError = distanceBetween(device_, noisy_, clean_);
+    next.error = differenceTile(device_, next.result, clean_, "error");
+    report.error = distanceOf(next.error.summary);
+    report.noisyError = noisyError_;
     return synthesis_ = std::move(next);
+}
+
+const Summary& WaveletLab::forwardSummary(const DeviceImage& image) {
+    Summary& summary = summaries_[image.buffer];
+    if (summary.empty()) summary = summarise(device_, image);
+    return summary;
 }
 
 // Each pass of the low-pass filter brightens by the square root of two. A detail's scale comes from `scaleOf`, the
@@ -130,10 +141,10 @@ Tile WaveletLab::tileOf(const std::string& id, const DeviceImage& image, int pas
               .range = {0, std::exp2(static_cast<float>(passes) / 2)},
               .isSigned = isDetail};
     if (isDetail) {
-        const auto [entry, isNew] = contrasts_.try_emplace(scaleOf.buffer);
-        if (isNew) entry->second = std::fmax(1e-3f, contrastOf(summarise(device_, scaleOf)));
-        tile.range = {-entry->second, entry->second};
+        const float contrast = std::fmax(1e-3f, contrastOf(forwardSummary(scaleOf)));
+        tile.range = {-contrast, contrast};
     }
+    if (synthesis_.summaries.contains(image.buffer)) tile.summary = synthesis_.summaries.at(image.buffer);
     for (const StepPtr& step : forwardSteps_) tile.creditTo(step);
     for (const StepPtr& step : synthesis_.steps) tile.creditTo(step);
     return tile;
@@ -180,8 +191,7 @@ void WaveletLab::showSubbands(Scene& scene, const Reporter& reporter) {
     scene.panes = {
         mosaicOf({approximation}, synthesis.pyramid, levels, "Subbands", caption),
         Pane::showing("Reconstruction", error.maximum < 1e-4 ? "" : fmt::format("{:.1f} dB", error.psnr()), result),
-        Pane::showing("Error", error.maximum < 1e-4 ? "rounding only" : "",
-                      differenceTile(device_, synthesis.result, clean_, "error"))};
+        Pane::showing("Error", error.maximum < 1e-4 ? "rounding only" : "", synthesis.error)};
     scene.resultId = "out";
     scene.wavelets = synthesis.report;
     for (int level = 1; level < levels; ++level)

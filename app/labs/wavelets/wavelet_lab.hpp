@@ -20,6 +20,8 @@ private:
         std::vector<LevelPlan> plan;
         std::vector<StepPtr> steps;
         DeviceImage result;
+        Tile error;
+        std::map<BufferPtr, Summary> summaries;  // Of the bands.
         WaveletReport report;
     };
 
@@ -28,6 +30,7 @@ private:
     Pyramid firstLevels(int levels) const;
     std::vector<StepPtr> runAll(const std::vector<LevelPlan>& plan, const char* activity, const Reporter& reporter);
 
+    const Summary& forwardSummary(const DeviceImage& image);
     Tile tileOf(const std::string& id, const DeviceImage& image, int passes, bool isDetail,
                 const DeviceImage& scaleOf = {});
     // The picture between two passes: `innermost`, inside the details of levels 1 to `levels`.
@@ -46,11 +49,12 @@ private:
     } input_;
     DeviceImage clean_;
     DeviceImage noisy_;
+    std::optional<Distance> noisyError_;
     std::optional<WaveletKernel> kernel_;  // Empty until forward_ has run.
     ForwardPlan forward_;
     std::vector<StepPtr> forwardSteps_;
     Synthesis synthesis_;
-    std::map<BufferPtr, float> contrasts_;  // Of the forward transform's detail buffers.
+    std::map<BufferPtr, Summary> summaries_;  // Of the forward transform's buffers.
 };
 
 }  // namespace warploupe
