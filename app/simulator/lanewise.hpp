@@ -18,6 +18,27 @@ using S32 = std::int32_t;
 using U64 = std::uint64_t;
 using S64 = std::int64_t;
 
+// A 64-bit value as its planes hold it. Working on the halves spares the vector code from interleaving them.
+struct Halves {
+    U32 low, high;
+};
+
+template <>
+inline Halves readLane<Halves>(const Lanes* planes, int lane) {
+    return {planes[0][lane], planes[1][lane]};
+}
+
+template <>
+inline void writeLane<Halves>(Lanes* planes, int lane, Halves value) {
+    planes[0][lane] = value.low;
+    planes[1][lane] = value.high;
+}
+
+inline Halves operator+(Halves a, Halves b) {
+    const U32 low = a.low + b.low;
+    return {low, a.high + b.high + (low < a.low ? 1 : 0)};
+}
+
 template <typename Lambda, typename Signature = decltype(&Lambda::operator())>
 struct Lanewise;
 
@@ -28,11 +49,15 @@ struct Lanewise<Lambda, Result (Lambda::*)(Sources...) const> {
     template <std::size_t... Index>
     static void apply(Context& context, const Op& op, std::index_sequence<Index...>) {
         const std::array<const Lanes*, sizeof...(Sources)> sources{context[op.operands[Index + 1]]...};
-        std::array<Lanes, planesOf<Result>> result;
+        // A whole warp writes in place. That is safe if the result is also a source, since lanes keep to themselves.
+        std::array<Lanes, planesOf<Result>> aside;
+        const bool whole = context.lanes == allLanes;
+        Lanes* result = whole ? context[op.operands[0]] : aside.data();
+#pragma GCC ivdep
         for (int lane = 0; lane < warpSize; ++lane) {
-            writeLane<Result>(result.data(), lane, Lambda{}(readLane<Sources>(sources[Index], lane)...));
+            writeLane<Result>(result, lane, Lambda{}(readLane<Sources>(sources[Index], lane)...));
         }
-        context.write<planesOf<Result>>(op.operands[0], result.data());
+        if (!whole) context.write<planesOf<Result>>(op.operands[0], aside.data());
     }
 };
 
@@ -70,13 +95,19 @@ Handler forWidths(Type type, Make make) {
     return ptx::sizeOf(type) == 8 ? make(U64{}) : make(U32{});
 }
 
+// The same, for those that can work on Halves.
+template <typename Make>
+Handler forPlanes(Type type, Make make) {
+    return ptx::sizeOf(type) == 8 ? make(Halves{}) : make(U32{});
+}
+
 template <typename Make>
 Handler forFloats(Type type, Make make) {
     return type == Type::F32 ? make(float{}) : type == Type::F64 ? make(double{}) : nullptr;
 }
 
 inline Handler copyOf(Type type) {
-    return forWidths(type, []<typename T>(T) { return fast([](T a) { return a; }); });
+    return forPlanes(type, []<typename T>(T) { return fast([](T a) { return a; }); });
 }
 
 }  // namespace warploupe::sim

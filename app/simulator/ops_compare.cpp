@@ -49,6 +49,21 @@ Handler comparison(Decoder& in, Type type) {
     return ptx::isFloat(type) ? forFloats(type, plain) : forIntegers(type, plain);
 }
 
+// The commonest comparisons have handlers of their own. Greater is less, with the operands swapped.
+template <typename T>
+void preferDirectComparison(Op& op, U32 relations) {
+    if (relations == Greater || relations == (Greater | Equal)) {
+        std::swap(op.operands[1], op.operands[2]);
+        relations ^= Greater | Less;
+    }
+    if (relations == Less) op.run = fast([](T a, T b) { return predicateOf(a < b); });
+    if (relations == (Less | Equal)) op.run = fast([](T a, T b) { return predicateOf(a <= b); });
+    if constexpr (std::is_integral_v<T>) {
+        if (relations == Equal) op.run = fast([](T a, T b) { return predicateOf(a == b); });
+        if (relations == (Less | Greater)) op.run = fast([](T a, T b) { return predicateOf(a != b); });
+    }
+}
+
 enum CompareFlag : std::uint8_t { CombinerBits = 3, NegateOther = 4, SplitPair = 8 };
 constexpr int otherOperand = 4, secondResultOperand = 5, truthOperand = 6;
 
@@ -79,10 +94,15 @@ void decodeSet(Decoder& in) {
     const ptx::Operand& target = in.operand(0);
     const bool twoResults = target.kind == ptx::Operand::Kind::WithPredicate;
     Op& op = in.op;
+    const bool flushes = in.mentions("ftz");
+    const U32 relations = takeRelations(in);
     op.run = comparison(in, type);
     in.require(op.run != nullptr);
     op.operands = {in.result(twoResults ? target.items[0] : target, result), in.source(1, type), in.source(2, type),
-                   in.constant(takeRelations(in))};
+                   in.constant(relations)};
+    if (type == Type::S32) preferDirectComparison<S32>(op, relations);
+    if (type == Type::U32) preferDirectComparison<U32>(op, relations);
+    if (type == Type::F32 && !flushes) preferDirectComparison<float>(op, relations);
     op.mode = in.takeOneOf({"and", "or", "xor"}) + 1;
     if (op.mode == 0 && !twoResults && result == Type::Pred) return;
 
@@ -115,7 +135,7 @@ bool decodeCompare(Decoder& in) {
     } else if (in.is("selp")) {
         const Type type = in.takeType();
         const auto make = []<typename T>(T) { return fast([](T a, T b, U32 p) { return p != 0 ? a : b; }); };
-        in.emit(forWidths(type, make), {type, type, type, Type::Pred});
+        in.emit(forPlanes(type, make), {type, type, type, Type::Pred});
     } else {
         return false;
     }

@@ -99,6 +99,8 @@ Handler shortcut(Type to, Type from, int whole, bool wraps, Type destination) {
     if (wraps) {
         const bool narrows = ptx::sizeOf(to) <= ptx::sizeOf(from);
         if (!narrows && ptx::isSigned(from) && !ptx::isSigned(to) && ptx::sizeOf(to) < 8) return nullptr;
+        if (wide && !narrows && from == Type::S32)
+            return fast([](S32 a) { return Halves{static_cast<U32>(a), predicateOf(a < 0)}; });
         return wide ? fromNarrowInteger<S64>(narrows ? to : from) : fromNarrowInteger<S32>(narrows ? to : from);
     }
     if (wide != (ptx::sizeOf(to) == 8)) return nullptr;

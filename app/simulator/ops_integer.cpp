@@ -16,13 +16,22 @@ S32 saturate(S64 value) {
     return static_cast<S32>(std::clamp<S64>(value, std::numeric_limits<S32>::min(), std::numeric_limits<S32>::max()));
 }
 
+template <typename T>
+Halves wideProduct(T a, T b) {
+    return {static_cast<U32>(a) * static_cast<U32>(b), static_cast<U32>(Twice<T>{a} * b >> 32)};
+}
+
+U32 product(U32 a, U32 b) { return a * b; }
+Halves product(Halves a, Halves b) { return wideProduct(a.low, b.low) + Halves{0, a.low * b.high + a.high * b.low}; }
+
 // mul is mad with nothing to add: the missing operand reads zero.
 void decodeMultiply(Decoder& in, Type type, bool adds) {
     const int part = in.takeOneOf({"lo", "hi", "wide"});
     Type result = type;
     Handler handler = nullptr;
     if (part == 0) {
-        handler = forWidths(type, []<typename T>(T) { return fast([](T a, T b, T c) -> T { return a * b + c; }); });
+        handler =
+            forPlanes(type, []<typename T>(T) { return fast([](T a, T b, T c) -> T { return product(a, b) + c; }); });
     } else if (part == 1) {
         handler = forIntegers(type, []<typename T>(T) {
             return lanewise([](T a, T b, T c) { return static_cast<T>((Twice<T>{a} * b >> 8 * sizeof(T)) + c); });
@@ -31,8 +40,8 @@ void decodeMultiply(Decoder& in, Type type, bool adds) {
         result = ptx::sizeOf(type) == 2 ? Type::B32 : Type::B64;
         if (type == Type::S16) handler = lanewise([](S16 a, S16 b, U32 c) { return static_cast<U32>(a * b) + c; });
         if (type == Type::U16) handler = lanewise([](U16 a, U16 b, U32 c) { return U32{a} * b + c; });
-        if (type == Type::S32) handler = fast([](S32 a, S32 b, U64 c) { return static_cast<U64>(S64{a} * b) + c; });
-        if (type == Type::U32) handler = fast([](U32 a, U32 b, U64 c) { return U64{a} * b + c; });
+        if (type == Type::S32) handler = fast([](S32 a, S32 b, Halves c) { return wideProduct(a, b) + c; });
+        if (type == Type::U32) handler = fast([](U32 a, U32 b, Halves c) { return wideProduct(a, b) + c; });
     }
     in.emit(handler, {result, type, type});
     if (adds) in.op.operands[3] = in.source(3, result);
@@ -87,7 +96,7 @@ Handler integerPair(Decoder& in, Type type) {
         return lanewise([](S32 a, S32 b) { return saturate(S64{a} + b); });
     if (type == Type::S32 && in.is("sub") && in.take("sat"))
         return lanewise([](S32 a, S32 b) { return saturate(S64{a} - b); });
-    if (in.is("add")) return forWidths(type, []<typename T>(T) { return fast([](T a, T b) -> T { return a + b; }); });
+    if (in.is("add")) return forPlanes(type, []<typename T>(T) { return fast([](T a, T b) -> T { return a + b; }); });
     if (in.is("sub")) return forWidths(type, []<typename T>(T) { return fast([](T a, T b) -> T { return a - b; }); });
     return forIntegers(type, [&]<typename T>(T) {
         if (in.is("min")) return fast([](T a, T b) { return a < b ? a : b; });

@@ -39,26 +39,38 @@ AxisTaps locate(const Texture& texture, int axis, float coordinate) {
     return {fixed >> 8, static_cast<int>(fixed & 255)};
 }
 
+constexpr int longestQuickSide = 1 << 17;  // So that the products below fit in 32 bits.
+
+// Each lane's texel on one axis, or all ones if it is outside or blends two. It is locate() in 32-bit integers.
+inline Lanes singleTexels(const Texture& texture, int axis, const Lanes& coordinates) {
+    const int size = texture.size[axis];
+    const bool normalized = texture.sampler.normalizedCoordinates;
+    const auto limit = static_cast<float>(normalized ? 1 : size);
+    // Normalised or not, a position is a whole number of steps, and a step is `scale` / 2^(11 + shift) 512ths of a
+    // texel.
+    const float steps = normalized ? static_cast<float>(coordinateSteps(texture)) : 512;
+    const int scale = normalized ? size : 1 << 11;
+    const int shift = normalized ? std::countr_zero(static_cast<Word>(steps)) - 20 : 0;
+    // A linear filter reads one texel within a 512th of its centre.
+    const Word slack = texture.sampler.filter == FilterMode::Linear ? 2 : 512;
+    Lanes texels;
+    for (int lane = 0; lane < warpSize; ++lane) {
+        const auto coordinate = readLane<float>(&coordinates, lane);
+        const bool inside = (coordinate >= 0) & (coordinate < limit);
+        const auto whole = static_cast<int>((inside ? coordinate : 0) * steps);
+        const Word fine = ((whole >> 11) * scale + ((whole & 2047) * scale >> 11)) >> shift;
+        texels[lane] = fine >> 9 | predicateOf(!inside) | predicateOf(((fine - 255) & 511) >= slack);
+    }
+    return texels;
+}
+
 // Samples the lanes of a 2-D texture that read a single texel inside it, and returns them. That is all but a few lanes
 // with point filtering, and with linear filtering at texel centres.
 template <typename Stored, int Channels>
 Mask sampleInside(const Texture& texture, const Lanes& u, const Lanes& v, std::array<Lanes, 4>& result) {
-    const bool normalized = texture.sampler.normalizedCoordinates;
-    const double steps = coordinateSteps(texture);
     const bool linear = texture.sampler.filter == FilterMode::Linear;
-    const double tolerance = linear ? 1.0 / 512 : 1;
-    const auto texelOn = [&](const Lanes& coordinates, int size) {  // All ones for the lanes to leave.
-        Lanes texels;
-        for (int lane = 0; lane < warpSize; ++lane) {
-            const double x = inTexels(readLane<float>(&coordinates, lane), size, normalized, steps);
-            const double texel = std::floor(x);
-            const bool single = (x >= 0) & (x < size) & (std::abs(x - texel - 0.5) < tolerance);
-            writeLane(&texels, lane, static_cast<int>(single ? texel : -1));
-        }
-        return texels;
-    };
-    const Lanes x = texelOn(u, texture.size[0]);
-    const Lanes y = texelOn(v, texture.size[1]);
+    const Lanes x = singleTexels(texture, 0, u);
+    const Lanes y = singleTexels(texture, 1, v);
     const auto pitch = static_cast<Word>(texture.pitch);
     Lanes inside;
     Lanes offsets;
@@ -66,9 +78,19 @@ Mask sampleInside(const Texture& texture, const Lanes& u, const Lanes& v, std::a
         inside[lane] = predicateOf((x[lane] | y[lane]) >> 31 == 0);
         offsets[lane] = (y[lane] * pitch + x[lane] * Word{Channels * sizeof(Stored)}) & inside[lane];
     }
-    std::array<std::array<Stored, Channels>, warpSize> texels;
-    for (int lane = 0; lane < warpSize; ++lane)
-        std::memcpy(&texels[lane], texture.texels.data + offsets[lane], sizeof(texels[0]));
+    using Texel = std::array<Stored, Channels>;
+    std::array<Texel, warpSize> texels;
+    // Neighbouring threads mostly read neighbouring texels, which can then move eight at a time.
+    for (int first = 0; first < warpSize; first += 8) {
+        const std::byte* data = texture.texels.data;
+        Word gaps = 0;
+        for (int i = 0; i < 8; ++i) gaps |= offsets[first + i] ^ (offsets[first] + i * Word{sizeof(Texel)});
+        if (gaps == 0) {
+            std::memcpy(&texels[first], data + offsets[first], 8 * sizeof(Texel));
+            continue;
+        }
+        for (int i = 0; i < 8; ++i) std::memcpy(&texels[first + i], data + offsets[first + i], sizeof(Texel));
+    }
     for (int lane = 0; lane < warpSize; ++lane) {
         for (int c = 0; c < 4; ++c) {
             const float value = c < Channels ? texels[lane][c % Channels] : 0;
@@ -134,7 +156,8 @@ std::array<Word, 4> Texture::fetch(int index) const {
 }
 
 void Texture::sampleLanes(const std::array<const Lanes*, 3>& at, Mask lanes, std::array<Lanes, 4>& result) const {
-    if (dimensions == 2 && texels.data != nullptr && texels.bytes >> 32 == 0) {
+    if (dimensions == 2 && texels.data != nullptr && texels.bytes >> 32 == 0 &&
+        std::max(size[0], size[1]) <= longestQuickSide) {
         const auto take = [&](auto shortcut) { lanes &= ~shortcut(*this, *at[0], *at[1], result); };
         if (format == PixelFormat{Scalar::F32, 1}) take(vectorised<sampleInside<float, 1>>());
         if (format == PixelFormat{Scalar::F32, 4}) take(vectorised<sampleInside<float, 4>>());
