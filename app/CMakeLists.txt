@@ -26,10 +26,14 @@ add_layer(window render ui)
 target_link_libraries(window PUBLIC engine imgui::imgui PRIVATE ${IMPLOT_LIBRARY} glfw glad::glad nlohmann_json::nlohmann_json)
 target_compile_options(window PRIVATE $<$<CONFIG:Release>:-O1>)  # It waits for people, and builds a third faster.
 
-file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp ${PROJECT_SOURCE_DIR}/bench/*.cpp)
+add_layer(bench ${PROJECT_SOURCE_DIR}/bench)
+target_include_directories(bench PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(bench PRIVATE engine TBB::tbb nlohmann_json::nlohmann_json)
+
+file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(warploupe ${sources})
 target_include_directories(warploupe PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(warploupe PRIVATE WARPLOUPE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(warploupe PRIVATE window CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(warploupe PRIVATE window bench CLI11::CLI11 nlohmann_json::nlohmann_json)
 # CLI11 and JSON are slow to optimise.
 set_source_files_properties(cli/main.cpp cli/run_report.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -12,6 +12,10 @@
 
 namespace warploupe::bench {
 
+Figure rate(std::string key, std::string work, double milliseconds, double count, std::string unit) {
+    return {std::move(key), std::move(work), milliseconds, 1000 * count / milliseconds, std::move(unit)};
+}
+
 Image randomImage(const Shape& shape) {
     Image image(shape);
     std::minstd_rand generator(std::random_device{}());
@@ -49,7 +53,9 @@ void run(const Options& options, Device& device) {
         fmt::print("Simulator on {} cores ({}). These are not GPU times.\n", info.processors, info.whySimulated);
         measureSimulator(device, figures);
     }
+    measureLabs(device, figures);
     measureInspector(device, figures);
+    measureGrowth(device, figures);
 
     nlohmann::json report{{"device", info.name}, {"simulated", !info.isCard}};
     for (const Figure& figure : figures) {
@@ -57,9 +63,9 @@ void run(const Options& options, Device& device) {
         std::string ratio;
         if (figure.ratio) {
             entry.update({{"ratio", *figure.ratio}, {"unit", figure.ratioUnit}});
-            ratio = fmt::format("{:9.2f} {}", *figure.ratio, figure.ratioUnit);
+            ratio = fmt::format("{:10.2f} {}", *figure.ratio, figure.ratioUnit);
         }
-        fmt::print("{:<56}{:9.3f} ms{}\n", figure.work, figure.milliseconds, ratio);
+        fmt::print("{:<64}{:9.3f} ms{}\n", figure.work, figure.milliseconds, ratio);
     }
     if (!options.jsonPath.empty()) writeAtomically(options.jsonPath, {report.dump(2), "\n"});
 }

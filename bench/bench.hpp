@@ -30,8 +30,13 @@ struct Figure {
 };
 using Figures = std::vector<Figure>;
 
+// `count` things were done in that time.
+Figure rate(std::string key, std::string work, double milliseconds, double count, std::string unit);
+
 void measureCard(CudaDevice& card, int side, Figures& figures);
 void measureSimulator(Device& simulator, Figures& figures);
+void measureLabs(Device& device, Figures& figures);
+void measureGrowth(Device& device, Figures& figures);
 void measureInspector(Device& device, Figures& figures);
 
 Image randomImage(const Shape& shape);

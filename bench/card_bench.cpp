@@ -1,10 +1,11 @@
 #include <fmt/format.h>
 
+#include "base/stopwatch.hpp"
 #include "base/text.hpp"
 #include "bench/bench.hpp"
 #include "bench/npp.hpp"
 #include "device/cuda_device.hpp"
-#include "labs/smoothing/smoothing.hpp"
+#include "labs/smoothing/ladder.hpp"
 #include "labs/wavelets/transform.hpp"
 
 namespace warploupe::bench {
@@ -15,11 +16,12 @@ constexpr int longRun = 96;
 
 class CardBench {
 public:
-    CardBench(CudaDevice& card, int side, Figures& figures)
+    // The keys of its figures start with `prefix`.
+    CardBench(CudaDevice& card, const Shape& shape, std::string prefix, Figures& figures)
         : card_(card),
           figures_(figures),
-          pixels_(randomImage({side, side})),
-          image_(upload(card, pixels_)),
+          prefix_(std::move(prefix)),
+          image_(upload(card, randomImage(shape))),
           scratch_{allocateImage(card, image_.shape), allocateImage(card, image_.shape)} {}
 
     void measureCopy() {
@@ -33,7 +35,12 @@ public:
     }
 
     void measureOneIteration() {
-        const DeviceImage expected = smooth(card_, pixels_, {.kernel = SmoothingKernel::Global}, 1);
+        const DeviceImage expected = smoothCopy(card_, image_, {.kernel = SmoothingKernel::Global}, 1, {});
+        if (prefix_.empty()) measureSlowerKernels(expected);
+        measureKernel(SmoothingKernel::Fused, expected);
+    }
+
+    void measureSlowerKernels(const DeviceImage& expected) {
         if (const auto npp = nppBoxFilter(*image_.buffer, *scratch_[0].buffer)) {
             npp();
             requireClose(card_, scratch_[0], expected, 1e-5, "NPP");
@@ -42,20 +49,22 @@ public:
         } else {
             fmt::print("NPP is left out: libnppif is not on the library path.\n");
         }
-        for (int kernel = 0; kernel < std::ssize(smoothingKernelNames); ++kernel) {
-            const std::string name = smoothingKernelNames[kernel];
-            addInCopies(name, "One 3x3 iteration, " + name,
-                        timeSmoothing({.kernel = static_cast<SmoothingKernel>(kernel)}, 1, expected));
-        }
+        for (const auto kernel : {SmoothingKernel::Global, SmoothingKernel::Texture, SmoothingKernel::Tiled})
+            measureKernel(kernel, expected);
+    }
+
+    void measureKernel(SmoothingKernel kernel, const DeviceImage& expected) {
+        const std::string name = nameOf(smoothingKernelNames, kernel);
+        addInCopies(name, "One 3x3 iteration, " + name, timeSmoothing({.kernel = kernel}, 1, expected));
     }
 
     void measureLongRun(AddressMode address) {
-        const DeviceImage expected = smooth(card_, pixels_, {.address = address}, longRun);
+        const DeviceImage expected = smoothCopy(card_, image_, {.address = address}, longRun, {});
         const double time = timeSmoothing({.kernel = SmoothingKernel::Fused, .address = address}, longRun, expected);
         const std::string name = nameOf(addressModeNames, address);
         const std::string work = fmt::format("{} iterations, fused, {}", longRun, name);
-        figures_.push_back({"run_" + name, work, time, longRun * copy_ / time, "iterations in one copy's time"});
-        if (npp_) figures_.push_back({"run_" + name + "_npp", work, time, longRun * *npp_ / time, "times NPP's speed"});
+        add({"run_" + name, work, time, longRun * copy_ / time, "iterations in one copy's time"});
+        if (npp_) add({"run_" + name + "_npp", work, time, longRun * *npp_ / time, "times NPP's speed"});
     }
 
     void measureTransform(const char* wavelet, Extension mode) {
@@ -65,7 +74,8 @@ public:
         const std::vector<LevelPlan> inverse = planInverse(card_, forward.pyramid, WaveletKernel::Tuned);
         for (const Launch& launch : launchesOf(forward.levels)) card_.run(launch, {});
         for (const Launch& launch : launchesOf(inverse)) card_.run(launch, {});
-        for (const auto& [name, band] : decompose(card_, image_, transform, WaveletKernel::Textbook).bands) {
+        const Pyramid textbook = decompose(card_, image_, transform, WaveletKernel::Textbook);
+        for (const auto& [name, band] : textbook.bands) {
             requireClose(card_, forward.pyramid.bands.at(name), band, 1e-4, work);
         }
         requireClose(card_, inverse.back().whole, image_, 1e-5, work + ", inverse");
@@ -74,9 +84,36 @@ public:
         addInCopies("idwt_" + key, work + ", inverse", card_.time(launchesOf(inverse), repeats));
     }
 
+    // The widest stencil is the longest work that a lab gives one launch. The card runs it in slices.
+    void measureLongestLaunch() {
+        const SmoothingSettings widest{.radius = maxRadius};
+        const Launch launch = smoothingRule(widest, card_.info(), image_.shape).step(image_.buffer, scratch_[0].buffer);
+        card_.run(launch, {});
+        requireClose(card_, scratch_[0],
+                     smoothCopy(card_, image_, {.kernel = SmoothingKernel::Global, .radius = maxRadius}, 1, {}), 1e-5,
+                     "The widest stencil");
+        double longest = 0;
+        Stopwatch slice;
+        const auto endSlice = [&](double) {
+            longest = std::max(longest, 1000 * slice.seconds());
+            slice.restart();
+        };
+        card_.run(launch, {{}, endSlice});
+        endSlice(1);
+        add({"longest_launch", "One 31x31 iteration, texture: the longest slice", longest});
+    }
+
 private:
+    void add(Figure figure) {
+        const Shape& shape = image_.shape;
+        figure.key = prefix_ + figure.key;
+        if (!prefix_.empty())
+            figure.work = fmt::format("{} x {} x {}: {}", shape.width, shape.height, shape.channels, figure.work);
+        figures_.push_back(std::move(figure));
+    }
+
     void addInCopies(const std::string& key, const std::string& work, double milliseconds) {
-        figures_.push_back({key, work, milliseconds, milliseconds / copy_, "copies"});
+        add({key, work, milliseconds, milliseconds / copy_, "copies"});
     }
 
     double timeSmoothing(const SmoothingSettings& settings, int iterations, const DeviceImage& expected) {
@@ -96,7 +133,7 @@ private:
 
     CudaDevice& card_;
     Figures& figures_;
-    Image pixels_;
+    std::string prefix_;
     DeviceImage image_;
     std::array<DeviceImage, 2> scratch_;
     double copy_ = 0;
@@ -106,14 +143,18 @@ private:
 }  // namespace
 
 void measureCard(CudaDevice& card, int side, Figures& figures) {
-    CardBench bench(card, side, figures);
-    bench.measureCopy();
-    bench.measureOneIteration();
-    for (int address = 0; address < std::ssize(addressModeNames); ++address)
-        bench.measureLongRun(static_cast<AddressMode>(address));
-    for (const char* wavelet : {"haar", "db4", "bior4.4"}) {
-        for (const Extension mode : {Extension::Periodization, Extension::Symmetric})
-            bench.measureTransform(wavelet, mode);
+    for (const auto& [prefix, shape] : {std::pair{"", Shape{side, side}}, std::pair{"odd_", Shape{side - 1, side + 1}},
+                                        std::pair{"colour_", Shape{side / 2, side / 2, 4, 3}}}) {
+        CardBench bench(card, shape, prefix, figures);
+        bench.measureCopy();
+        bench.measureOneIteration();
+        for (int address = 0; address < std::ssize(addressModeNames); ++address)
+            bench.measureLongRun(static_cast<AddressMode>(address));
+        for (const char* wavelet : {"haar", "db4", "bior4.4"}) {
+            for (const Extension mode : {Extension::Periodization, Extension::Symmetric})
+                bench.measureTransform(wavelet, mode);
+        }
+        bench.measureLongestLaunch();
     }
 }
 

@@ -7,7 +7,7 @@
 namespace warploupe::bench {
 
 void measureInspector(Device& device, Figures& figures) {
-    constexpr int repeats = 15;
+    constexpr int clickRepeats = 15;
     const DeviceImage in = upload(device, randomImage({3840, 2160, 3, 3}));
     const Layout& layout = in.buffer->layout;
     const Launch launch = smoothingRule({}, device.info(), in.shape).step(in.buffer, device.allocate(layout));
@@ -29,10 +29,10 @@ void measureInspector(Device& device, Figures& figures) {
             !found.mismatch.empty())
             throw Error("The explanation of ({}, {}) is wrong, so it was not timed.", x, y);
     };
-    figures.push_back({"explain", "3840 x 2160 colour: click to explanation", wallMilliseconds(click, repeats)});
+    figures.push_back({"explain", "3840 x 2160 colour: click to explanation", wallMilliseconds(click, clickRepeats)});
     if (!device.info().isCard) return;
     figures.push_back({"writers", "3840 x 2160 colour: a launch with its writer map",
-                       wallMilliseconds([&] { device.runRecording(launch, {}); }, repeats)});
+                       wallMilliseconds([&] { device.runRecording(launch, {}); }, clickRepeats)});
 }
 
 }  // namespace warploupe::bench
