@@ -1,6 +1,9 @@
 #include "simulator/block.hpp"
 
+#include <emmintrin.h>
+
 #include <algorithm>
+#include <cstring>
 #include <numeric>
 #include <optional>
 #include <random>
@@ -10,7 +13,6 @@
 #include "base/text.hpp"
 #include "simulator/fault.hpp"
 #include "simulator/observer.hpp"
-#include "simulator/vectorise.hpp"
 
 namespace warploupe::sim {
 namespace {
@@ -25,7 +27,15 @@ void fillVector(Warp& warp, Special first, Dim3 value) {
     warp.specials[first + 2].fill(value.z);
 }
 
-Mask trueLanes(const Lanes& predicate) { return maskOf(predicate); }
+// maskOf in a few instructions that every x86-64 has, since each branch needs it.
+Mask trueLanes(const Lanes& predicate) {
+    const auto* quads = reinterpret_cast<const __m128i*>(predicate.data());
+    const auto sixteen = [](const __m128i* from) {
+        return static_cast<Mask>(
+            _mm_movemask_epi8(_mm_packs_epi16(_mm_packs_epi32(from[0], from[1]), _mm_packs_epi32(from[2], from[3]))));
+    };
+    return sixteen(quads) | sixteen(quads + 4) << 16;
+}
 
 // The lanes that the running ones name as members, and so must wait for.
 Mask membersOf(const Context& context, const Op& op) {
@@ -93,7 +103,8 @@ void Block::start(Dim3 index) {
         const std::int64_t threads =
             std::min<std::int64_t>(warpSize, grid_.threads.count() - std::int64_t{warp.index} * warpSize);
         warp.paths.assign(1, {.lanes = allLanes >> (warpSize - threads)});
-        warp.registers.clear();
+        warp.registers.resize(program_->routines[0].planes);
+        if (!warp.registers.empty()) std::memset(warp.registers.data(), 0, warp.registers.size() * sizeof(Lanes));
         warp.local.clear();
         reserveFrame(warp, {});
         fillVector(warp, BlockIndex, index);
@@ -165,24 +176,30 @@ Path* Block::nextPath() {
 void Block::runPath(Warp& warp, Path& path, std::int64_t stepLimit) {
     Context context = contextOf(warp, path);
     const Op* ops = program_->ops.data();
-    const auto evaluate = vectorised<trueLanes>();
     Observer* tracer = observer_ != nullptr && observer_->interests.instructions ? observer_ : nullptr;
-    while (path.pc != path.joinAt && steps_ < stepLimit) {
-        const Op& op = ops[path.pc];
-        context.pc = path.pc;
-        context.lanes = path.lanes;
-        if (op.guarded) context.lanes &= evaluate(*context[op.guard]) ^ predicateOf(op.guardNegated);
-        if (tracer != nullptr) tracer->onInstruction(context);
-        if (context.lanes == 0) {
-            ++path.pc;
-        } else if (op.control == Control::None) {
+    // The loop works on copies, which stay in registers. It writes them back for observers and faults to see.
+    const Mask lanes = path.lanes;
+    const int joinAt = path.joinAt;
+    int pc = path.pc;
+    for (std::int64_t steps = steps_; pc != joinAt && steps < stepLimit; path.pc = pc, steps_ = ++steps) {
+        const Op& op = ops[pc];
+        context.pc = pc++;
+        context.lanes = lanes;
+        if (!op.guarded && op.control == Control::None && tracer == nullptr) [[likely]] {
             op.run(context, op);
-            ++path.pc;
-        } else if (!runControl(context, path, op)) {
+            continue;
+        }
+        if (op.guarded) context.lanes &= trueLanes(*context[op.guard]) ^ predicateOf(op.guardNegated);
+        if (tracer != nullptr) tracer->onInstruction(context);
+        if (context.lanes == 0) continue;
+        if (op.control == Control::None) {
+            op.run(context, op);
+        } else if (runControl(context, path, op)) {
+            pc = path.pc;
+        } else {
             ++steps_;
             return;
         }
-        ++steps_;
     }
 }
 

@@ -64,7 +64,14 @@ inline Mask maskOf(const Lanes& predicate) {
 
 inline void assign(Lanes& target, const Lanes& source, Mask mask) {
     if (mask == allLanes) {
-        for (int lane = 0; lane < warpSize; ++lane) target[lane] = source[lane];
+        // Four vector moves. GCC would turn a plain loop into a call to memmove, which takes several times as long.
+        using Eight [[gnu::vector_size(32), gnu::may_alias]] = Word;
+        auto* to = reinterpret_cast<Eight*>(&target);
+        const auto* from = reinterpret_cast<const Eight*>(&source);
+        to[0] = from[0];
+        to[1] = from[1];
+        to[2] = from[2];
+        to[3] = from[3];
         return;
     }
     for (int lane = 0; lane < warpSize; ++lane) {

@@ -39,6 +39,9 @@ inline Halves operator+(Halves a, Halves b) {
     return {low, a.high + b.high + (low < a.low ? 1 : 0)};
 }
 
+// Where part of a warp computes its result. On the stack, it would cost every instruction an aligned frame.
+inline constinit thread_local std::array<Lanes, 2> resultAside{};
+
 template <typename Lambda, typename Signature = decltype(&Lambda::operator())>
 struct Lanewise;
 
@@ -50,14 +53,15 @@ struct Lanewise<Lambda, Result (Lambda::*)(Sources...) const> {
     static void apply(Context& context, const Op& op, std::index_sequence<Index...>) {
         const std::array<const Lanes*, sizeof...(Sources)> sources{context[op.operands[Index + 1]]...};
         // A whole warp writes in place. That is safe if the result is also a source, since lanes keep to themselves.
-        std::array<Lanes, planesOf<Result>> aside;
         const bool whole = context.lanes == allLanes;
-        Lanes* result = whole ? context[op.operands[0]] : aside.data();
+        Lanes* result = whole ? context[op.operands[0]] : resultAside.data();
+#ifndef __clang__
 #pragma GCC ivdep
+#endif
         for (int lane = 0; lane < warpSize; ++lane) {
             writeLane<Result>(result, lane, Lambda{}(readLane<Sources>(sources[Index], lane)...));
         }
-        if (!whole) context.write<planesOf<Result>>(op.operands[0], aside.data());
+        if (!whole) context.write<planesOf<Result>>(op.operands[0], resultAside.data());
     }
 };
 

@@ -1,9 +1,11 @@
 // ld and st. A value moves in pieces of at most a word: operands 1 to `count` are their planes.
 
 #include <cstring>
+#include <utility>
 
 #include "simulator/lanewise.hpp"
 #include "simulator/memory_access.hpp"
+#include "simulator/plain_access.hpp"
 
 namespace warploupe::sim {
 namespace {
@@ -131,6 +133,8 @@ bool decodeMemory(Decoder& in) {
         if (ptx::sizeOf(type) == 8) op.operands[++op.count] = slot.next();
     }
     op.run = transferOf(type, loads);
+    if (ptx::sizeOf(type) >= 4 && (op.mode & (Polls | WideResult)) == 0)
+        op.inner = std::exchange(op.run, plainTransfer(op.count, loads));
     if (loads) preferParameterShortcut(in, address.items[0], type);
     return true;
 }

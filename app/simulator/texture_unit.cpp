@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <limits>
 
+#include "simulator/lane_transfer.hpp"
 #include "simulator/texel_formats.hpp"
 #include "simulator/vectorise.hpp"
 
@@ -78,25 +78,16 @@ Mask sampleInside(const Texture& texture, const Lanes& u, const Lanes& v, std::a
         inside[lane] = predicateOf((x[lane] | y[lane]) >> 31 == 0);
         offsets[lane] = (y[lane] * pitch + x[lane] * Word{Channels * sizeof(Stored)}) & inside[lane];
     }
-    using Texel = std::array<Stored, Channels>;
-    std::array<Texel, warpSize> texels;
-    // Neighbouring threads mostly read neighbouring texels, which can then move eight at a time.
-    for (int first = 0; first < warpSize; first += 8) {
-        const std::byte* data = texture.texels.data;
-        Word gaps = 0;
-        for (int i = 0; i < 8; ++i) gaps |= offsets[first + i] ^ (offsets[first] + i * Word{sizeof(Texel)});
-        if (gaps == 0) {
-            std::memcpy(&texels[first], data + offsets[first], 8 * sizeof(Texel));
-            continue;
-        }
-        for (int i = 0; i < 8; ++i) std::memcpy(&texels[first + i], data + offsets[first + i], sizeof(Texel));
-    }
+    std::array<std::array<Stored, Channels>, warpSize> texels;
+    gatherLanes(texture.texels.data, offsets, texels);
     for (int lane = 0; lane < warpSize; ++lane) {
-        for (int c = 0; c < 4; ++c) {
-            const float value = c < Channels ? texels[lane][c % Channels] : 0;
+        for (int c = 0; c < Channels; ++c) {
+            const float value = texels[lane][c];
             writeLane(&result[c], lane, std::is_integral_v<Stored> ? value / 255 : linear ? flushed(value) : value);
         }
     }
+    static constexpr Lanes zeros{};
+    for (int c = Channels; c < 4; ++c) assign(result[c], zeros, allLanes);
     return maskOf(inside);
 }
 
