@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "analysis/debugger/replay.hpp"
-#include "analysis/debugger/values.hpp"
 #include "analysis/fetches.hpp"
 #include "analysis/rerun.hpp"
 #include "base/error.hpp"
@@ -129,7 +128,7 @@ private:
         request.cost = static_cast<int>(one.sectors + one.wavefronts);
         if (context.block->index() != request_.block || context.warp->index != request_.warp) return;
         if (line.example && line.example->cost >= request.cost) return;
-        request.array = plainName(array);
+        request.array = ptx::plainName(array);
         line.example = request;
     }
 

@@ -83,7 +83,8 @@ private:
     }
     std::string name(const Entry& entry) const {
         const Attribute* found = inherited(entry, AtName);
-        return found != nullptr ? sourceName(std::string(found->bytes)) : std::string();
+        if (found == nullptr) return {};
+        return entry.tag == VariableTag ? plainName(found->bytes) : sourceName(std::string(found->bytes));
     }
     int instructionAt(std::uint64_t address, int otherwise) const {
         const auto label = function_->labels.find(sections_.symbolAt(address));
@@ -218,6 +219,20 @@ private:
 };
 
 }  // namespace
+
+std::string plainName(std::string_view symbol) {
+    if (!symbol.starts_with("_Z")) return std::string(symbol);
+    // It ends in the name's length, the name, and perhaps "E" or a number that tells namesakes apart.
+    for (const std::size_t suffix : {0, 1, 2}) {
+        const std::string_view stem = symbol.substr(0, symbol.size() - suffix);
+        for (std::size_t length = 1; length < stem.size(); ++length) {
+            const std::string_view name = stem.substr(stem.size() - length);
+            if (std::isdigit(name[0]) == 0 && stem.substr(0, stem.size() - length).ends_with(std::to_string(length)))
+                return std::string(name);
+        }
+    }
+    return std::string(symbol);
+}
 
 // nvcc's location lists follow the order of the text, so in an `else` they name the register that the `if` wrote.
 // Walking back along the branches finds the move that a thread can really have passed.

@@ -73,6 +73,9 @@ struct FunctionInfo {
     const Storage* storageAt(const SourceVariable& variable, int instruction) const;
 };
 
+// "tile" for the mangled name of a static or shared variable.
+std::string plainName(std::string_view symbol);
+
 struct DebugInfo {
     // The module must outlive it. Damaged information is an Error.
     explicit DebugInfo(const Module& source);

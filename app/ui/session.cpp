@@ -35,6 +35,7 @@ Session::Session(Device& device, std::function<void()> wake, Settings settings)
       sideWorker_(wake),
       openWorker_(wake),
       saveWorker_(std::move(wake)) {
+    if (workspace_.settings.lab == Lab::Code) return;
     workspace_.notice = {
         Notice::Kind::Hint,
         "Try it: press Space to play, scroll to zoom, and click a pixel to see which thread wrote it."};

@@ -20,26 +20,13 @@ SCATTER = """__global__ void scatter(const float* src, const int* where, float* 
 
 
 @pytest.fixture
-def run(warploupe):
-    """Runs one kernel, and returns the report, or standard error if it is refused."""
-
-    def launch(source, kernel, args, *flags, grid=1, block=32, status=0):
-        words = [word for name, value in args.items() for word in ("--arg", f"{name}={value}")]
-        words += ["--kernel", kernel, "--grid", grid, "--block", block, "--report", "report.json"]
-        done = warploupe("run", source, *words, *flags, status=status)
-        return json.loads(Path("report.json").read_text()) if status < 2 else done.stderr
-
-    return launch
-
-
-@pytest.fixture
 def scatter(run):
     Path("scatter.cu").write_text(SCATTER)
     np.save("src.npy", np.arange(80, dtype="f4"))
     np.save("where.npy", np.arange(80, dtype="i4")[::-1])
 
     def launch(*flags, source="scatter.cu", block=40, status=0, **changes):
-        args = {"src": "src.npy", "where": "where.npy", "dst": "empty:9,10", "gain": 2} | changes
+        args = {"src": "src.npy", "where": "where.npy", "dst": "zeros:9,10", "gain": 2} | changes
         args = {name: value for name, value in args.items() if value is not None}
         return run(source, "scatter", args, *flags, grid=2, block=block, status=status)
 
@@ -47,26 +34,15 @@ def scatter(run):
 
 
 @pytest.mark.parametrize("path", CASES, ids=lambda path: path.parent.name)
-def test_outputs_equal_a_cards(run, path):
+def test_outputs_equal_a_cards(run_case, path):
     case, folder = json.loads(path.read_text()), path.parent
-    args = {name: folder / value if str(value).endswith(".npy") else value for name, value in case["args"].items()}
-    flags = ["--shared", case.get("shared", 0)]
-    flags += [word for name in case["outputs"] for word in ("--save", f"{name}={name}.npy")]
-    if texture := case.get("texture"):
-        flags += ["--address", texture["address"], "--filter", texture["filter"]]
-        flags += ["--normalized"] * texture["normalized"]
-    grid, block = (",".join(map(str, case[key])) for key in ("grid", "block"))
     first = next(iter(case["outputs"]))
-    flags += ["--explain", f"{first}:0", "--writers", f"{first}=writers.npy"]
-    report = run(folder / "kernel.cu", case["kernel"], args, *flags, grid=grid, block=block)
+    flags = ["--explain", f"{first}:0", "--writers", f"{first}=writers.npy"]
+    report = run_case(folder / "kernel.cu", folder, case, *flags)
     if np.load("writers.npy").flat[0] >= 0:
         assert report["explain"]["variables"]
     else:
         assert report["explain"] is None
-    for name, want in np.load(folder / "expected.npz").items():
-        exact = case.get("exact") or want.dtype.kind != "f"
-        tolerance = 0 if exact else (1e-10 if want.dtype == "f8" else 1e-4) * np.abs(want).max()
-        np.testing.assert_allclose(np.load(f"{name}.npy"), want, rtol=0, atol=tolerance, strict=True)
 
 
 def test_writers_and_explanation(scatter):

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "analysis/debugger/values.hpp"
-
 namespace warploupe {
 
 void KnownArray::adopt(const ptx::SourceVariable& variable) {
@@ -61,7 +59,7 @@ KnownArray& ArrayTable::find(const sim::Region& region) {
     KnownArray& array = entry->second;
     if (!isNew) return array;
     array.region = region;
-    array.name = plainName(region.name);
+    array.name = ptx::plainName(region.name);
     array.isReadOnly = region.space == ptx::Space::Constant || region.space == ptx::Space::Param;
     if (variables_.contains(region.start)) array.adopt(*variables_[region.start]);
     if (region.space == ptx::Space::Shared) shared_.push_back(&array);

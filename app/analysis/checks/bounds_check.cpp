@@ -103,7 +103,10 @@ void BoundsCheck::reportMisaligned(const sim::Context& context, const sim::Acces
     Finding* finding = note(context, "misaligned-access", access.lanes, array.region.start);
     if (finding == nullptr) return;
     const auto byteOf = [&](int lane) { return static_cast<std::int64_t>(access.offsets[lane] - array.region.start); };
-    sim::forEachLane(access.lanes, [&](int lane) { FindingLog::flagByte(*finding, array, byteOf(lane)); });
+    sim::forEachLane(access.lanes, [&](int lane) {
+        for (std::size_t i = 0; i < access.bytes; ++i)
+            FindingLog::flagByte(*finding, array, byteOf(lane) + static_cast<std::int64_t>(i));
+    });
     if (!finding->message.empty()) return;
     const std::int64_t byte = byteOf(sim::firstLane(access.lanes));
     finding->message =

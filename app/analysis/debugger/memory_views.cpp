@@ -105,13 +105,13 @@ void describeMemory(const Replay& replay, const History& history, DebugView& vie
     for (int slot = 1; slot < std::ssize(source.program.sharedArrays); ++slot) {
         const sim::Region region = anywhere.regionAt(sim::sharedWindow + sim::slotStart(slot, sim::sharedSlotBits));
         view.sharedArrays.push_back(
-            flatten(anywhere, plainName(region.name), typeOf(region), region.start, region.bytes,
+            flatten(anywhere, ptx::plainName(region.name), typeOf(region), region.start, region.bytes,
                     history.sharedWritten().begin() + (region.data - block.sharedMemory().data())));
     }
     for (const sim::Region& region : block.memory().regions()) {
         if (region.space == ptx::Space::Constant)
             view.constantArrays.push_back(
-                flatten(anywhere, plainName(region.name), typeOf(region), region.start, region.bytes));
+                flatten(anywhere, ptx::plainName(region.name), typeOf(region), region.start, region.bytes));
     }
 }
 

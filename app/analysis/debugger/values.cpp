@@ -40,20 +40,6 @@ const ptx::DataType* builtInType(Kind kind, std::size_t bytes) {
     return &types[(kind == Kind::Signed ? 1 : kind == Kind::Float ? 5 : 3) + (bytes > 4 ? 1 : 0)];
 }
 
-std::string plainName(std::string_view symbol) {
-    if (!symbol.starts_with("_Z")) return std::string(symbol);
-    // It ends in the name's length, the name, and perhaps "E" or a number that tells namesakes apart.
-    for (const std::size_t suffix : {0, 1, 2}) {
-        const std::string_view stem = symbol.substr(0, symbol.size() - suffix);
-        for (std::size_t length = 1; length < stem.size(); ++length) {
-            const std::string_view name = stem.substr(stem.size() - length);
-            if (std::isdigit(name[0]) == 0 && stem.substr(0, stem.size() - length).ends_with(std::to_string(length)))
-                return std::string(name);
-        }
-    }
-    return std::string(symbol);
-}
-
 sim::Region ThreadScope::regionAt(sim::Address address) const {
     if (address >> 32 == sim::localWindow >> 32)
         return {"stack", ptx::Space::Local, sim::localWindow, warp_.local.size() * sizeof(sim::Word)};
@@ -156,7 +142,7 @@ std::uint64_t ThreadScope::bitsOf(const TypedValue& value) const {
     for (std::size_t i = 0; value.address && i < type.bytes; ++i) {
         const std::uint64_t offset = *value.address - region.start + i;
         if (region.space == ptx::Space::Generic) throw Error("There is no memory at {:#x}.", *value.address);
-        if (offset >= region.bytes) throw Error("This is outside {}.", plainName(region.name));
+        if (offset >= region.bytes) throw Error("This is outside {}.", ptx::plainName(region.name));
         const std::uint64_t byte = region.space == ptx::Space::Local
                                        ? warp_.local[offset / 4][lane_] >> offset % 4 * 8 & 0xff
                                        : std::to_integer<std::uint64_t>(*region.at(offset, false));
@@ -181,10 +167,10 @@ std::string ThreadScope::pointerText(const TypedValue& pointer) const {
     const sim::Region region = regionAt(address);
     if (region.space == ptx::Space::Generic) return address == 0 ? "nullptr" : fmt::format("{:#x}", address);
     const auto offset = static_cast<std::int64_t>(address - region.start);
-    if (offset == 0) return plainName(region.name);
+    if (offset == 0) return ptx::plainName(region.name);
     const auto size = static_cast<std::int64_t>(pointer.type->element->bytes);
     const bool whole = size > 0 && offset % size == 0 && region.space != ptx::Space::Local;
-    return fmt::format("{} {} {}{}", plainName(region.name), offset < 0 ? '-' : '+',
+    return fmt::format("{} {} {}{}", ptx::plainName(region.name), offset < 0 ? '-' : '+',
                        std::abs(whole ? offset / size : offset), whole ? "" : " bytes");
 }
 

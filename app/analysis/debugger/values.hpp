@@ -65,7 +65,4 @@ private:
 // int, unsigned, long long, unsigned long long, float, double or bool.
 const ptx::DataType* builtInType(ptx::DataType::Kind kind, std::size_t bytes);
 
-// "tile" for the mangled name of a function's static or shared array.
-std::string plainName(std::string_view symbol);
-
 }  // namespace warploupe

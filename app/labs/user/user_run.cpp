@@ -74,8 +74,8 @@ StepPtr UserRun::runOnCard(CardProcess& card, int iteration, const std::stop_tok
     const Repetition repetition{iteration - 1 - onCard_.first, input, output};
     BufferPtr state = onCard_.second;
     if (repetition.count > 0) {
-        // The card leaves in the input what the last of these launches read, and in the output what it wrote.
-        const BufferPtr start = host_.clone(state ? *state : *user_.launch.arguments[input].buffer);
+        const BufferPtr start =
+            host_.clone(state ? *state : *user_.launch.arguments[input].buffer);  // It is overwritten.
         state = runOnCopies(host_, reading(start), [&](const Launch& launch) {
                     return card.run(host_, launch, defaultTimeLimit, {repetition.count - 1, input, output}, stop);
                 })->results[output];

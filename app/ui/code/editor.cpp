@@ -89,7 +89,7 @@ void paintLines(ImGuiWindow& field, ImVec2 origin, float gutterLeft, std::string
 
 void drawEditor(Ui& ui, const Document& document, const std::vector<LineNote>& notes, int goToLine) {
     static Typing typing;
-    const UseFont font(theme().mono, codeSize);
+    const UseFont font(theme().mono, 0.85f);
     const ImGuiID id = ImGui::GetID("##code");
     const ImVec2 corner = ImGui::GetCursorScreenPos();
     const ImVec2 size = ImGui::GetContentRegionAvail();

@@ -47,7 +47,7 @@ void drawEditorTab(Ui& ui, const Scene& scene) {
     static int goToLine = 0;
     if (!ui.workspace.document) return drawWelcome(ui);
     const Document& document = *ui.workspace.document;
-    const float side = std::clamp(ImGui::GetContentRegionAvail().x * 0.38f, em(16), em(32));
+    const float side = std::clamp(ImGui::GetContentRegionAvail().x * 0.34f, em(16), em(32));
     ImGui::BeginChild("editor", {-side, 0});
     drawEditor(ui, document, notesFor(ui.workspace, document), std::exchange(goToLine, 0));
     ImGui::EndChild();

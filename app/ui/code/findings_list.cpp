@@ -91,7 +91,8 @@ int drawFindings(Ui& ui, const Document& document, const Scene& scene) {
         if (scene.step) paragraph("The picture is from the last version that compiled.");
     } else if (report != nullptr && report->verdict) {
         ImGui::BeginDisabled(!report->isChecked);
-        if (report->verdict->findings.empty()) paragraph("No findings.", theme().success);
+        if (report->verdict->findings.empty())
+            paragraph("The checkers found nothing wrong in this launch.", theme().success);
         drawAll(report->verdict->findings, theme().failure, true, true);
         if (report->isChecked && !report->card.empty())
             paragraph(report->card, report->cardFailed ? theme().failure : theme().dim);
@@ -119,7 +120,7 @@ void drawPaint(const Ui& ui, const Tile& tile, const Projection& projection) {
             const bool thin = std::min(to.x - from.x, to.y - from.y) < 4 && rects->second.size() < 100;
             const float grow = thin ? (std::max(to.x - from.x, to.y - from.y) < 6 ? 4 : 1.5f) : 0;
             list.AddRectFilled({from.x - grow, from.y - grow}, {to.x + grow, to.y + grow},
-                               withAlpha(paintColour, thin ? 0.95f : 0.4f));
+                               withAlpha(paintColour, thin ? 0.95f : 0.33f));
         }
         if (!rects->second.empty()) landmarks::text(fmt::format("Painted {}: {}", tile.id, verdict->findings[i].kind));
     }

@@ -94,9 +94,11 @@ void drawLayout(Ui& ui) {
     const float drawerTop =
         bottom - bar - (tab != nullptr ? std::floor(std::min(view.drawerShare * size.y, bottom - bar - em(12))) : 0);
 
-    // On a small screen the debugger takes the whole width.
-    const bool debugging = wide && tab->id == Drawer::Source && workspace.investigation.hasThread();
-    const float drawerLeft = debugging && size.x < em(78) ? 0 : left;
+    // On a small screen the debugger and the editor take the whole width.
+    const bool showsCode =
+        wide && (tab->id == Drawer::Editor ? workspace.document.has_value()
+                                           : tab->id == Drawer::Source && workspace.investigation.hasThread());
+    const float drawerLeft = showsCode && size.x < em(78) ? 0 : left;
     const float settingsBottom = drawerLeft == 0 ? drawerTop : statusTop;
     const float drawerRight = wide ? size.x : right;
     const float inspectorBottom = wide ? drawerTop : bottom;

@@ -90,6 +90,10 @@ void drawViewBar(Ui& ui) {
                                              "Map: "));
     if (view->map == MapKind::Variable) drawMapVariable(*view);
     drawComparison(ui);
+    if (const Verdict* verdict = ui.workspace.verdict(); verdict != nullptr && !verdict->findings.empty()) {
+        continueLine(buttonWidth("Findings in pink"));
+        actionButton(ui, "Paint findings", "Findings in pink");
+    }
     if (const std::string& problem = ui.workspace.investigation.map.problem; !problem.empty())
         paragraph(problem, theme().failure);
 }

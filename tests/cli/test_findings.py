@@ -1,0 +1,80 @@
+"""Findings from the command line. The cases in data/faults are launches of the gallery's kernels."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+TESTS = Path(__file__).parents[1]
+GALLERY = TESTS.parent / "assets" / "gallery"
+
+
+@pytest.mark.parametrize("folder", sorted((TESTS / "data" / "faults").iterdir()), ids=lambda folder: folder.name)
+def test_each_mistake_is_found_and_its_fix_is_clean(run_case, folder):
+    case = json.loads((folder / "case.json").read_text())
+    wrong, fixed = GALLERY / f"{folder.name}.cu", GALLERY / f"{folder.name}.fixed.cu"
+    findings = run_case(wrong, folder, case, "--budget", 1_000_000, status=1)["findings"]
+    lines = {line for finding in findings if finding["kind"] == case["finding"]["kind"] for line in finding["lines"]}
+    assert lines >= set(case["finding"]["lines"]) and lines
+    assert all(finding["message"] and finding["cure"] for finding in findings)
+
+    changes = case.get("fixed", {})
+    cured = case | changes | {"args": case["args"] | changes.get("args", {})}
+    assert run_case(fixed if fixed.exists() else wrong, folder, cured)["findings"] == []
+
+
+def test_findings_print_as_a_compiler_does(warploupe):
+    Path("lib").mkdir()
+    Path("lib/put.cuh").write_text("__device__ void put(int* out, int i) {\n    out[i] = i;\n}\n")
+    Path("my kernel.cu").write_text(
+        '#include "put.cuh"\n__global__ void k(int* out) { put(out, threadIdx.x + STEP); }\n'
+    )
+    words = ["run", "my kernel.cu", "--kernel", "k", "--grid", 1, "--block", 8, "--arg", "out=zeros:8", "-I", "lib"]
+    said = warploupe(*words, "-D", "STEP=(1 + 2)", status=1).stderr
+    assert said.startswith("lib/put.cuh:2: error: Thread 5 of block 0 writes out[8], but out has 8 elements. (3 times)")
+    assert warploupe(*words, status=1).stderr.startswith('my kernel.cu:2: error: identifier "STEP" is undefined')
+    assert "-D takes NAME" in warploupe(*words, "-D", "$(touch x)", status=2).stderr
+
+
+def test_a_file_as_windows_saves_it_with_host_code_and_a_template(warploupe):
+    source = """// Kommentar: größe
+#include <cstdio>
+__constant__ float bias[2];
+template <int Scale> __global__ void scale(const float* in, float* out) {
+    out[threadIdx.x] = Scale * in[threadIdx.x] + bias[1];
+    if (threadIdx.x == 1) printf("%s %.1f%%\\n", "second", out[1]);
+}
+int main() { std::puts("host"); }
+"""
+    Path("k.cu").write_bytes(b"\xef\xbb\xbf" + source.replace("\n", "\r\n").encode("latin-1"))
+    words = ["run", "k.cu", "--kernel", "scale<3>", "--grid", 1, "--block", 2, "--arg", "in=values:1,2.5"]
+    words += ["--arg", "out=empty:2", "--arg", "bias=0,10", "--save", "out=out.npy"]
+    assert warploupe(*words).stdout.startswith("second 17.5%\nscale<3> ran with no findings.\n")
+    assert np.load("out.npy").tolist() == [13, 17.5]
+    Path("k.cu").write_text(source, encoding="utf-16")
+    assert "save it as UTF-8" in warploupe(*words, status=2).stderr
+
+
+def test_limits_padding_and_textures(run):
+    Path("k.cu").write_text("""
+__global__ void __launch_bounds__(64) rows(float* out, int width, int pitch) {
+    if (threadIdx.x < width) out[blockIdx.x * pitch + threadIdx.x] = 1;
+}
+__global__ void fetch(cudaTextureObject_t in, float* out) { out[threadIdx.x] = tex2D<float>(in, 0, 0); }
+""")
+    rows = {"out": "empty:2,8", "width": 5, "pitch": 8}
+    assert run("k.cu", "rows", rows, grid=2)["findings"] == []
+    assert "__launch_bounds__" in run("k.cu", "rows", rows, block=65, status=1)["findings"][0]["message"]
+    np.save("ints.npy", np.ones((5, 5), "i4"))
+    for flags, cause in [(["--filter", "linear"], "cudaErrorInvalidFilterSetting"), ([], "gives integers")]:
+        [finding] = run("k.cu", "fetch", {"in": "ints.npy", "out": "empty:32"}, *flags, status=1)["findings"]
+        assert finding["kind"] == "invalid-texture" and cause in finding["message"]
+
+
+def test_anyway_saves_what_a_race_made(run, device):
+    Path("k.cu").write_text("__global__ void last(int* out) { *out = blockIdx.x; }\n")
+    for order, winner in [("forward", 3), ("reverse", 0)]:
+        flags = ["--anyway", "--order", order, "--save", "out=out.npy"]
+        assert run("k.cu", "last", {"out": "empty:1"}, *flags, grid=4, status=1)["findings"][0]["kind"] == "race"
+        assert np.load("out.npy")[0] in ([winner] if device == "sim" else range(4))
