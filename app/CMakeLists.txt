@@ -21,6 +21,8 @@ target_link_libraries(engine PUBLIC simulator CUDA::cudart_static PRIVATE resour
 target_link_libraries(engine PRIVATE reproc++)
 set_source_files_properties(capture/nvcc.cpp PROPERTIES COMPILE_DEFINITIONS
     "WARPLOUPE_NVCC=\"${CUDAToolkit_NVCC_EXECUTABLE}\";WARPLOUPE_HOST_COMPILER=\"${CMAKE_CXX_COMPILER}\"")
+set_source_files_properties(capture/runtime/call_sites.cpp PROPERTIES COMPILE_DEFINITIONS
+    "WARPLOUPE_ADDR2LINE=\"${CMAKE_ADDR2LINE}\"")
 
 add_layer(window render ui)
 target_link_libraries(window PUBLIC engine imgui::imgui PRIVATE ${IMPLOT_LIBRARY} glfw glad::glad nlohmann_json::nlohmann_json)

@@ -6,5 +6,8 @@ endforeach()
 
 file(GLOB shaders CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/shaders/*)
 file(GLOB gallery CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/assets/gallery/*.cu ${PROJECT_SOURCE_DIR}/assets/gallery/*.txt)
-embed_files(resources warploupe ${gallery} ${PROJECT_SOURCE_DIR}/assets/first_kernel.cu
+set(assets ${PROJECT_SOURCE_DIR}/assets)
+file(GLOB programs CONFIGURE_DEPENDS ${assets}/programs/* ${assets}/compat/* ${assets}/runtime/*)
+list(APPEND programs ${assets}/warploupe_gdb.py ${PROJECT_SOURCE_DIR}/app/capture/runtime/protocol.hpp)
+embed_files(resources warploupe ${gallery} ${assets}/first_kernel.cu ${programs}
     ${compiled} ${sources} ${headers} ${shaders} ${FONT_FILES} ${PROJECT_SOURCE_DIR}/assets/wavelets.txt)

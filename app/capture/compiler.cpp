@@ -13,8 +13,15 @@ Compiled compileText(const std::string& path, const std::string& text, const std
     CompileStage stage(options);
     const std::string copy = stage.addSource(path, text + appendix);
     const auto command = [&](const char* flag, const char* output) {
-        return std::vector<std::string>{"-ptx", "-std=c++20", "-arch=compute_75",  "--expt-relaxed-constexpr", flag,
-                                        copy,   "-o",         stage.pathOf(output)};
+        return std::vector<std::string>{"-ptx",
+                                        "-std=c++20",
+                                        fmt::format("-arch=compute_{}", options.card->capability),
+                                        "-Wno-deprecated-gpu-targets",
+                                        "--expt-relaxed-constexpr",
+                                        flag,
+                                        copy,
+                                        "-o",
+                                        stage.pathOf(output)};
     };
     std::vector<std::string> optimised = command("-lineinfo", "fast.ptx");
     optimised.insert(optimised.end(), {"-MMD", "-MF", stage.pathOf("headers")});

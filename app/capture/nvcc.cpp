@@ -91,7 +91,7 @@ std::string readSourceFile(const std::string& path) {
     }
 }
 
-CompileStage::CompileStage(const CompileOptions& options) {
+CompileStage::CompileStage(const CompileOptions& options) : capability_(options.card->capability) {
     std::string defines;
     for (const std::string& define : options.defines) defines += defineOf(define);
     writeAtomically(pathOf("defines.h"), {defines});
@@ -150,6 +150,10 @@ std::vector<Diagnostic> CompileStage::run(const std::vector<std::vector<std::str
         if (log.find("nvcc fatal") != std::string::npos) throw Error("nvcc cannot work here: {}", log);
         std::vector<Diagnostic> all = parseDiagnostics(log);
         if (std::ranges::none_of(all, &Diagnostic::isError)) all.push_back({.isError = true, .text = log});
+        for (Diagnostic& diagnostic : all) {
+            const std::string need = diagnostic.isError ? explainCapability(diagnostic.text, capability_) : "";
+            if (!need.empty()) diagnostic.text += ". " + need;
+        }
         throw CompileError(log, std::move(all));
     }
     return parseDiagnostics(withUserPaths(readSourceFile(logOf(0))));

@@ -9,12 +9,14 @@
 
 #include "base/error.hpp"
 #include "base/platform.hpp"
+#include "device/cards.hpp"
 
 namespace warploupe {
 
 struct CompileOptions {
     std::vector<std::string> includeFolders;
     std::vector<std::string> defines;  // "NAME" or "NAME=VALUE"
+    const Card* card = &defaultCard();
     bool operator==(const CompileOptions&) const = default;
 };
 
@@ -56,6 +58,7 @@ private:
     std::string withUserPaths(std::string log) const;
 
     TemporaryFolder folder_;
+    int capability_;
     std::vector<std::string> flags_;
     std::map<std::string, std::string> names_;  // Staged files, and folders with their final slash.
 };

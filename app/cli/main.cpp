@@ -33,6 +33,12 @@ public:
     }
 
     int run(int count, char** words) {
+        const std::vector<std::string> all(words, words + count);
+        if (const auto rest = std::ranges::find(all, "--");
+            rest != all.end() && std::find(all.begin(), rest, "run") != rest) {
+            run_.programArguments.assign(rest + 1, all.end());
+            count = static_cast<int>(rest - all.begin());
+        }
         try {
             app_.parse(count, words);
         } catch (const CLI::ParseError& error) {
@@ -135,12 +141,15 @@ private:
     }
 
     void addRun() {
-        CLI::App& command =
-            addCommand("run", "Compile and run a kernel of your own", [&] { status_ = runKernel(run_, device()); });
-        command.add_option("FILE", run_.file, "A .cu")->required();
-        command.add_option("--kernel", run_.kernel, "Its name, as in blur or 'blur<3>'")->required();
-        command.add_option("--grid", run_.grid, "X[,Y,Z] blocks")->required();
-        command.add_option("--block", run_.block, "X[,Y,Z] threads")->required();
+        CLI::App& command = addCommand("run", "Compile and run a whole program, or one kernel of it", [&] {
+            if (!run_.card.empty()) run_.compile.card = &cardNamed(run_.card);
+            status_ = (run_.kernel.empty() ? runProgram : runKernel)(run_, device());
+        });
+        command.footer("A program's own arguments follow --.");
+        command.add_option("FILE", run_.files, "A .cu, and any other sources of the program")->required();
+        CLI::Option* kernel = command.add_option("--kernel", run_.kernel, "Run only this one, as in blur or 'blur<3>'");
+        command.add_option("--grid", run_.grid, "X[,Y,Z] blocks");
+        command.add_option("--block", run_.block, "X[,Y,Z] threads");
         command.add_option("--shared", run_.shared, "Bytes of dynamic shared memory")->check(CLI::Range(0, 1 << 30));
         command
             .add_option("--arg", run_.arguments,
@@ -159,9 +168,18 @@ private:
         command.add_option("--seed", run_.seed, "Shuffle the order of warps and blocks on the simulator");
         command.add_option("--budget", run_.budget, "Instructions of one block, after which a loop counts as endless")
             ->check(CLI::Range(std::int64_t{1000}, maxBudget));
-        command.add_option("--time-limit", run_.timeLimit, "Seconds that a launch may take on a card")
+        command.add_option("--time-limit", run_.timeLimit, "Seconds for a whole program, and for a launch on a card")
             ->check(CLI::Range(1, 86'400));
         command.add_flag("--anyway", run_.anyway, "Despite findings, save the outputs, and run on the card too");
+        command.add_option("--card", run_.card, "The one that the simulator presents, as in gtx1060, h100 or 8.6");
+        command.add_option("--export", run_.exportTo, "Write a launch to this new folder, as a program of its own");
+        command.add_option("--launch", run_.launch, "Which of a program's to export or to run on the card, from 1")
+            ->check(CLI::Range(1, 1'000'000))
+            ->excludes(kernel);
+        command.add_flag("!--no-checks", run_.checks, "Run a program's kernels without the checkers")->excludes(kernel);
+        for (const char* flag : {"--grid", "--block", "--shared", "--arg", "--address", "--filter", "--normalized",
+                                 "--save", "--writers", "--explain", "--order", "--seed"})
+            command.get_option(flag)->needs(kernel);
         addCommand("card-process", "", [&] { serveLaunches(device()); }).group("");
     }
 

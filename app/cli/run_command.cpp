@@ -6,6 +6,7 @@
 #include "analysis/checks/hints.hpp"
 #include "base/platform.hpp"
 #include "capture/compiler.hpp"
+#include "capture/cuda_gdb.hpp"
 #include "cli/run_report.hpp"
 #include "cli/values.hpp"
 #include "device/simulated_device.hpp"
@@ -19,6 +20,7 @@ using Pairs = std::vector<std::pair<std::string, std::string>>;
 UserSettings settingsOf(const RunArguments& arguments) {
     UserSettings settings{{parseDimensions(arguments.grid, "--grid", 3), parseDimensions(arguments.block, "--block", 3),
                            arguments.shared}};
+    if (!arguments.card.empty()) settings.grid.sharedLimit = arguments.compile.card->mostSharedBytes();
     for (const std::string& text : arguments.arguments) {
         const auto [entry, isNew] = settings.arguments.insert(splitAt('=', text, "--arg", "NAME=VALUE"));
         if (!isNew) throw Error("--arg gives '{}' twice.", entry->first);
@@ -63,7 +65,7 @@ StepPtr runOnCard(const RunArguments& arguments, SimulatedDevice& simulator, con
                   const StepPtr& simulated, RunReport& report) {
     try {
         StepPtr step = runOnCopies(simulator, user.launch, [&](const Launch& launch) {
-            return CardProcess(ownExecutable()).run(simulator, launch, arguments.timeLimit);
+            return CardProcess(ownExecutable()).run(simulator, launch, arguments.timeLimit.value_or(defaultTimeLimit));
         });
         if (simulated) report.card->differences = countDifferences(user, *simulated, *step);
         return step;
@@ -79,7 +81,7 @@ void runAndSave(const RunArguments& arguments, Device& device, RunReport& report
     const Pairs saves = filesOf(arguments.save, "--save", requireSavable);
     const Pairs writers = filesOf(arguments.writers, "--writers", requireWritable);
     const Compiled compiled =
-        compileKernels(arguments.file, readSourceFile(arguments.file), arguments.compile, arguments.kernel);
+        compileKernels(arguments.files[0], readSourceFile(arguments.files[0]), arguments.compile, arguments.kernel);
     report.warnings = findingsOf(compiled.warnings, false);
     const Kernel kernel{compiled.module, arguments.kernel};
     SimulatedDevice simulator("");
@@ -93,6 +95,7 @@ void runAndSave(const RunArguments& arguments, Device& device, RunReport& report
         arguments.explain.empty() ? std::pair{-1, std::int64_t{0}} : elementOf(user, arguments.explain);
     if (explained >= 0) user.launch.arguments[explained].isOutput = true;
 
+    if (!arguments.exportTo.empty()) exportLaunch(simulator, user.launch, arguments.exportTo);
     report.launches.emplace_back(ptx::sourceName(kernel.function().name), settings.grid);
     CheckResult checked = checkLaunch(simulator, user.launch, user.empties);
     report.findings = std::move(checked.findings);
@@ -124,6 +127,9 @@ void runAndSave(const RunArguments& arguments, Device& device, RunReport& report
 }  // namespace
 
 int runKernel(const RunArguments& arguments, DeviceChoice choice) {
+    if (arguments.grid.empty() || arguments.block.empty()) throw Error("--kernel needs --grid and --block.");
+    if (arguments.files.size() > 1 || !arguments.programArguments.empty())
+        throw Error("--kernel takes one file, and its arguments by --arg.");
     if (!arguments.report.empty()) requireWritable(arguments.report);
     RunReport report;
     try {

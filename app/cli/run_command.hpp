@@ -9,7 +9,7 @@
 namespace warploupe::cli {
 
 struct RunArguments {
-    std::string file;
+    std::vector<std::string> files;
     std::string kernel;
     std::string grid;
     std::string block;
@@ -26,11 +26,18 @@ struct RunArguments {
     std::string order;
     std::uint32_t seed = 0;
     std::int64_t budget = defaultBudget;
-    int timeLimit = defaultTimeLimit;
+    std::optional<int> timeLimit;
     bool anyway = false;
+    std::string card;
+    std::string exportTo;
+    // For a whole program.
+    std::vector<std::string> programArguments;
+    bool checks = true;
+    int launch = 0;  // From 1.
 };
 
-// Returns the exit status: 1 if the code has findings. Throws an Error to refuse.
+// These return the exit status: 1 if the code has findings. They throw an Error to refuse.
 int runKernel(const RunArguments& arguments, DeviceChoice choice);
+int runProgram(const RunArguments& arguments, DeviceChoice choice);
 
 }  // namespace warploupe::cli

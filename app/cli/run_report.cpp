@@ -6,6 +6,8 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "base/text.hpp"
+
 namespace warploupe::cli {
 namespace {
 
@@ -96,6 +98,55 @@ void print(const Explanation& explanation) {
     }
 }
 
+void printEnd(const RunReport& report) {
+    const Capture& capture = *report.capture;
+    if (capture.ending != Ending::Exited) fmt::print(stderr, "warploupe: {}\n", capture.whyEnded);
+    for (const auto& [launch, card] : report.comparisons) {
+        const std::string verdict = !card.failure.empty()   ? card.failure
+                                    : card.differences == 0 ? fmt::format("{} and the simulator agree.", card.name)
+                                                            : fmt::format("{} and the simulator differ in {} elements.",
+                                                                          card.name, *card.differences);
+        fmt::print(stderr, "warploupe: launch {}, {}: {}\n", launch + 1, capture.launches[launch].name, verdict);
+    }
+}
+
+Json toJson(const Capture& capture, const HostStep& step) {
+    Json json{{"name", step.name},
+              {"text", step.text},
+              {"file", step.place.file < 0 ? "" : capture.files[step.place.file].path},
+              {"line", step.place.line},
+              {"calls", Json::array()}};
+    for (const RuntimeCall& call : std::span(capture.calls).subspan(step.firstCall, step.callCount))
+        json["calls"].push_back({{"function", call.function}, {"result", call.result}, {"summary", call.summary}});
+    return json;
+}
+
+void addProgram(const RunReport& report, Json& json) {
+    const Capture& capture = *report.capture;
+    json["program"] = {{"ending", nameOf(endingNames, capture.ending)},
+                       {"status", capture.status},
+                       {"message", capture.whyEnded},
+                       {"simulated_card", capture.card.key},
+                       {"cached", report.wasCached},
+                       {"unlisted_calls", capture.unlistedCalls}};
+    json["timeline"] = json["buffers"] = Json::array();
+    for (const HostStep& step : capture.steps) json["timeline"].push_back(toJson(capture, step));
+    for (const ProgramBuffer& buffer : capture.buffers) {
+        json["buffers"].push_back({{"name", buffer.name},
+                                   {"memory", nameOf(memoryKindNames, buffer.kind)},
+                                   {"bytes", buffer.bytes},
+                                   {"type", buffer.elementType},
+                                   {"shape", {buffer.layout.height, buffer.layout.width}},
+                                   {"freed", buffer.freed >= 0}});
+    }
+    for (int i = 0; const ProgramLaunch& launch : capture.launches) {
+        Json& entry = json["launches"][i];
+        entry["line"] = capture.steps[capture.calls[launch.call].step].place.line;
+        if (const auto compared = report.comparisons.find(i++); compared != report.comparisons.end())
+            entry["card"] = {{"agrees", compared->second.differences == 0}, {"failure", compared->second.failure}};
+    }
+}
+
 }  // namespace
 
 void print(const RunReport& report) {
@@ -104,6 +155,7 @@ void print(const RunReport& report) {
     for (const Finding& warning : report.warnings) fmt::print(stderr, "{}", describe(warning, "warning"));
     for (const Finding& finding : report.findings) fmt::print(stderr, "{}", describe(finding, "error"));
     for (const Finding& hint : report.hints) fmt::print(stderr, "{}", describe(hint, "note"));
+    if (report.capture) return printEnd(report);
     if (report.findings.empty()) fmt::print("{} ran with no findings.\n", report.launches.at(0).first);
     if (const std::optional<RunReport::Card>& card = report.card) {
         if (!card->failure.empty()) fmt::print(stderr, "{}: {}\n", card->name, card->failure);
@@ -126,6 +178,7 @@ std::string toJson(const RunReport& report) {
     if (report.card) json["card"] = {{"name", report.card->name}, {"agrees", report.card->differences == 0}};
     if (report.card && !report.card->failure.empty()) json["card"]["failure"] = report.card->failure;
     if (report.explanation) json["explain"] = toJson(*report.explanation);
+    if (report.capture) addProgram(report, json);
     return json.dump(2, ' ', false, Json::error_handler_t::replace);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/explain/explanation.hpp"
+#include "capture/capture.hpp"
 #include "labs/user/user_launch.hpp"
 
 namespace warploupe::cli {
@@ -19,9 +20,13 @@ struct RunReport {
     std::string printed;            // By the kernel.
     std::optional<Card> card;
     std::optional<Explanation> explanation;
+    // For a whole program.
+    CapturePtr capture;
+    bool wasCached = false;
+    std::map<int, Card> comparisons;  // By launch.
 };
 
-// Findings, hints and warnings go to standard error, and the rest to standard output.
+// Findings, hints and warnings go to standard error, and so does all that we say of a whole program.
 void print(const RunReport& report);
 std::string toJson(const RunReport& report);
 

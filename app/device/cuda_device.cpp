@@ -5,7 +5,7 @@
 
 #include "base/cancellation.hpp"
 #include "device/card_memory.hpp"
-#include "device/cuda_texture.hpp"
+#include "device/cuda_placement.hpp"
 #include "device/simulated_device.hpp"
 #include "device/slicing.hpp"
 #include "ptx/instrument.hpp"
@@ -33,15 +33,22 @@ public:
           launch_(launch),
           sliced_(launch.slices > 1 && library_ != nullptr) {
         if (library_ == nullptr) library_ = card.library(launch.kernel.module, {});
+        placement_.emplace(library_, launch);
         requireValid(launch.grid);
         slices_ = slicesOf(launch.grid, sliced_ ? launch.slices : 1);
         const ptx::Function& function = launch.kernel.function();
         checkCuda(cudaLibraryGetKernel(&kernel_, library_, function.name.c_str()), "finding " + launch.kernel.name);
+        if (launch.grid.sharedLimit > Grid().sharedLimit) {
+            checkCuda(cudaKernelSetAttributeForDevice(kernel_, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                                      static_cast<int>(launch.grid.sharedBytes), 0),
+                      "asking for shared memory");
+        }
         for (const Constant& constant : launch.constants) set(constant);
         for (const Argument& argument : launch.arguments) {
-            const void* value = argument.value.data();
-            if (argument.buffer) value = static_cast<const void*>(&argument.buffer->data);
-            if (argument.texture) value = textures_.emplace_back(*argument.buffer, *argument.texture).object();
+            const void* value = placement_->valueOf(pointers_.size());
+            if (argument.buffer && !argument.placement) value = static_cast<const void*>(&argument.buffer->data);
+            if (argument.texture && !argument.placement)
+                value = textures_.emplace_back(*argument.buffer, *argument.texture).object();
             pointers_.push_back(const_cast<void*>(value));  // cudaLaunchKernel only reads them.
         }
     }
@@ -78,6 +85,7 @@ public:
             throwIfStopped(supervision.stop);
         });
         finishCuda(doing);
+        placement_->restore();
     }
 
     cudaKernel_t kernel() const { return kernel_; }
@@ -87,6 +95,7 @@ private:
     const Launch& launch_;
     bool sliced_;
     std::vector<Rect> slices_;
+    std::optional<CudaPlacement> placement_;
     cudaKernel_t kernel_ = nullptr;
     std::deque<CudaTexture> textures_;
     std::vector<void*> pointers_;

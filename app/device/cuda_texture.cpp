@@ -3,7 +3,6 @@
 #include <algorithm>
 
 namespace warploupe {
-namespace {
 
 cudaChannelFormatDesc channelFormat(const PixelFormat& format) {
     const auto bits = [&](int channel) { return channel < format.channels ? 8 * sizeOf(format.scalar) : 0; };
@@ -12,6 +11,8 @@ cudaChannelFormatDesc channelFormat(const PixelFormat& format) {
                                                                  : cudaChannelFormatKindUnsigned;
     return {bits(0), bits(1), bits(2), bits(3), kind};
 }
+
+namespace {
 
 cudaTextureDesc describeSampler(const Sampler& sampler) {
     constexpr std::array modes{cudaAddressModeClamp, cudaAddressModeWrap, cudaAddressModeMirror, cudaAddressModeBorder};
@@ -43,26 +44,38 @@ cudaResourceDesc CudaTexture::describeResource(const Buffer& buffer, const Textu
     } else {
         resource.resType = cudaResourceTypeArray;
         const cudaExtent extent{width, view.dimensions > 1 ? height : 0, view.dimensions > 2 ? depth : 0};
-        checkCuda(cudaMalloc3DArray(&resource.res.array.array, &format, extent), "allocating an array");
+        checkCuda(
+            cudaMalloc3DArray(&resource.res.array.array, &format, extent, isSurface_ ? cudaArraySurfaceLoadStore : 0),
+            "allocating an array");
         array_.reset(resource.res.array.array);
-        cudaMemcpy3DParms copy{};
-        copy.srcPtr = {buffer.data, layout.pitchBytes(), width, height};
-        copy.dstArray = array_.get();
-        copy.extent = {width, height, depth};
-        copy.kind = cudaMemcpyDeviceToDevice;
-        checkCuda(cudaMemcpy3DAsync(&copy, ownStream()), "filling an array");
+        fill_.srcPtr = {buffer.data, layout.pitchBytes(), width, height};
+        fill_.dstArray = array_.get();
+        fill_.extent = {width, height, depth};
+        fill_.kind = cudaMemcpyDeviceToDevice;
+        checkCuda(cudaMemcpy3DAsync(&fill_, ownStream()), "filling an array");
     }
     return resource;
 }
 
-CudaTexture::CudaTexture(const Buffer& buffer, const TextureView& view) {
+CudaTexture::CudaTexture(const Buffer& buffer, const TextureView& view, bool isSurface) : isSurface_(isSurface) {
     const cudaResourceDesc resource = describeResource(buffer, view);
+    if (isSurface) {
+        checkCuda(cudaCreateSurfaceObject(&object_, &resource), "creating a surface object");
+        return;
+    }
     const cudaTextureDesc sampler = describeSampler(view.sampler);
     checkCuda(cudaCreateTextureObject(&object_, &resource, &sampler, nullptr), "creating a texture object");
 }
 
 CudaTexture::~CudaTexture() {
-    if (cudaDestroyTextureObject(object_) != cudaSuccess) cudaGetLastError();
+    if ((isSurface_ ? cudaDestroySurfaceObject : cudaDestroyTextureObject)(object_) != cudaSuccess) cudaGetLastError();
+}
+
+void CudaTexture::copyBack() {
+    const cudaMemcpy3DParms back{
+        .srcArray = array_.get(), .dstPtr = fill_.srcPtr, .extent = fill_.extent, .kind = fill_.kind};
+    checkCuda(cudaMemcpy3DAsync(&back, ownStream()), "reading a surface");
+    finishCuda("reading a surface");
 }
 
 }  // namespace warploupe

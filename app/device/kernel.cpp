@@ -28,8 +28,12 @@ KernelModule::~KernelModule() = default;
 KernelModule::Parsed& KernelModule::parsed(Build build) const {
     const std::scoped_lock lock(mutex_);
     std::unique_ptr<Parsed>& entry = parsed_[build];
-    if (!entry)
-        entry = std::make_unique<Parsed>(ptx::parse(build == Build::Debug ? code_.debugPtx : code_.optimisedPtx));
+    if (entry) return *entry;
+    ptx::Module numbering;
+    numbering.variables.resize(code_.firstVariable.value_or(0));
+    const bool followsDebug = build == Build::Optimised && code_.firstVariable;
+    entry = std::make_unique<Parsed>(ptx::parse(build == Build::Debug ? code_.debugPtx : code_.optimisedPtx,
+                                                followsDebug ? ptx(Build::Debug) : numbering));
     return *entry;
 }
 

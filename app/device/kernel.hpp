@@ -33,6 +33,9 @@ public:
         std::function<std::string(const std::string& path)> readSource;
         // For a user's code, what the user calls each of those files.
         std::map<std::string, std::string> userPaths;
+        // For a file of a program, where addresses outlive a launch: both builds then number their variables, from
+        // this one on, and their functions alike.
+        std::optional<std::size_t> firstVariable;
     };
     explicit KernelModule(Code code);
     ~KernelModule();

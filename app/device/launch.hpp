@@ -12,6 +12,7 @@
 #include "device/texture.hpp"
 #include "simulator/conduct.hpp"
 #include "simulator/grid.hpp"
+#include "simulator/heap.hpp"
 #include "simulator/run_grid.hpp"
 
 namespace warploupe {
@@ -22,6 +23,25 @@ template <typename T>
 Bytes toBytes(std::span<const T> values) {
     const std::span<const std::byte> bytes = std::as_bytes(values);
     return {bytes.begin(), bytes.end()};
+}
+
+// Where a captured program had a buffer. Its pointers and texture objects lie in structs and in memory too, so the
+// simulator puts everything back where it was, and a card has them translated.
+struct Placement {
+    std::uint64_t address = 0;
+    bool holdsPointers = true;
+    bool isManaged = false;
+    bool isSurface = false;
+    // For a texture or a surface: the object, the texels that it sees, and the byte at which they start.
+    std::uint64_t handle = 0;
+    Layout texels;
+    std::size_t origin = 0;
+    std::string variable;  // Mangled, if the buffer is one of the module's.
+};
+
+// Whether a word is taken for a pointer derived from a buffer's start. Programs do point a little outside.
+inline bool pointsNear(std::uint64_t word, std::uint64_t start, std::size_t bytes) {
+    return word - start + bytes <= 3 * bytes;
 }
 
 // One argument of a kernel: a value, a pointer to a buffer, or a texture object over a buffer.
@@ -53,6 +73,8 @@ struct Argument {
     BufferPtr buffer;
     std::optional<TextureView> texture;
     bool isOutput = false;  // Its writers are worth recording.
+    // With this, `value` is the parameter as it was, and is empty for an argument past the kernel's parameters.
+    std::optional<Placement> placement;
 };
 
 // The start of a __constant__ variable, set before the launch.
@@ -72,6 +94,7 @@ struct Launch {
     Conduct conduct;
     // A card runs the blocks in about this many turns, so that no turn lasts long enough to upset a display.
     int slices = 1;
+    std::shared_ptr<const sim::Heap::State> heap;  // For a captured launch, and only then: what kernels had allocated.
 };
 
 // For each argument that is an output, a buffer of its shape with an int for each scalar: the number of the thread that

@@ -1,6 +1,7 @@
 #include "device/launch_message.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 namespace warploupe {
 namespace {
@@ -8,6 +9,12 @@ namespace {
 std::string_view asText(const Bytes& bytes) { return {reinterpret_cast<const char*>(bytes.data()), bytes.size()}; }
 
 Bytes takeValue(MessageReader& message) { return toBytes<char>(message.takeText()); }
+
+// All but the variable's name.
+auto plainParts(auto& placement) {
+    return std::tie(placement.address, placement.holdsPointers, placement.isManaged, placement.isSurface,
+                    placement.handle, placement.texels, placement.origin);
+}
 
 }  // namespace
 
@@ -35,6 +42,11 @@ void putLaunch(MessageWriter& message, Device& device, const Launch& launch) {
         message.putText(asText(argument.value));
         message.put(argument.texture);
         message.put(argument.isOutput);
+        message.put(argument.placement.has_value());
+        if (argument.placement) {
+            std::apply([&](const auto&... part) { (message.put(part), ...); }, plainParts(*argument.placement));
+            message.putText(argument.placement->variable);
+        }
         // The first argument with the same buffer brings it.
         const auto first = std::ranges::find(launch.arguments, argument.buffer, &Argument::buffer);
         message.put(argument.buffer ? first - launch.arguments.begin() : std::ptrdiff_t{-1});
@@ -60,6 +72,11 @@ Launch takeLaunch(MessageReader& message, Device& device, const std::shared_ptr<
         argument.value = takeValue(message);
         argument.texture = message.take<std::optional<TextureView>>();
         argument.isOutput = message.take<bool>();
+        if (message.take<bool>()) {
+            std::apply([&]<typename... T>(T&... part) { ((part = message.take<T>()), ...); },
+                       plainParts(argument.placement.emplace()));
+            argument.placement->variable = message.takeText();
+        }
         const auto first = message.take<std::ptrdiff_t>();
         if (first < 0) continue;
         argument.buffer = launch.arguments[first].buffer;

@@ -10,6 +10,7 @@
 #include "base/platform.hpp"
 #include "base/text.hpp"
 #include "simulator/block.hpp"
+#include "simulator/fault.hpp"
 #include "simulator/observer.hpp"
 
 namespace warploupe {
@@ -49,6 +50,7 @@ private:
 std::vector<sim::Region> bindLaunch(const Launch& launch, sim::Memory& memory,
                                     const std::function<sim::Region(const Argument&)>& map) {
     memory.conduct = launch.conduct;
+    if (launch.heap) memory.heap->state = *launch.heap;
     std::vector<sim::Region> regions;
     for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
         const Argument& argument = launch.arguments[i];
@@ -60,6 +62,16 @@ std::vector<sim::Region> bindLaunch(const Launch& launch, sim::Memory& memory,
         const std::size_t first =
             std::ranges::find(launch.arguments, argument.buffer, &Argument::buffer) - launch.arguments.begin();
         regions.push_back(first < i ? regions[first] : map(argument));
+        if (const std::optional<Placement>& placement = argument.placement) {
+            if (first == i) regions[i] = memory.moveLast(placement->address);
+            if (!argument.value.empty()) memory.setParameter(i, argument.value);
+            if (!argument.texture) continue;
+            sim::Texture texture = describeTexture(placement->texels, *argument.texture);
+            texture.texels = regions[i];
+            texture.origin = placement->origin;
+            memory.addTexture(texture, placement->handle);
+            continue;
+        }
         std::uint64_t value = regions[i].start;
         if (argument.texture) {
             requireValid(argument.buffer->layout, *argument.texture);
@@ -160,7 +172,11 @@ Writers SimulatedDevice::runRecording(const Launch& launch, Build build, const S
         std::memset(writers[i]->data, 0xff, writers[i]->layout.bytes());
         recorder.watch(regions[i], layout.format.scalar, *writers[i]);
     }
-    sim::runGrid(program, launch.grid, memory, {launch.order, &recorder, supervision.stop, supervision.onProgress});
+    try {
+        sim::runGrid(program, launch.grid, memory, {launch.order, &recorder, supervision.stop, supervision.onProgress});
+    } catch (const sim::Fault&) {
+        if (!launch.heap) throw;  // A captured launch is shown as far as it got.
+    }
     return writers;
 }
 

@@ -47,7 +47,10 @@ bool bindName(Operand& operand, const Bindings& bindings) {
 
 class Parser {
 public:
-    explicit Parser(Module& module) : module_(module), lexer_(module.text) {}
+    explicit Parser(Module& module) : module_(module), lexer_(module.text) {
+        for (int i = 0; const Variable& variable : module.variables) globals_[variable.name] = {Kind::Variable, i++};
+        for (int i = 0; const Function& function : module.functions) globals_[function.name] = {Kind::Function, i++};
+    }
 
     void parseModule() {
         while (!lexer_.atEnd()) parseTopLevel();
@@ -87,8 +90,12 @@ private:
     }
 
     void parseModuleVariable() {
-        module_.variables.push_back(parseVariable(lexer_));
-        globals_[module_.variables.back().name] = {Kind::Variable, static_cast<int>(module_.variables.size()) - 1};
+        Variable variable = parseVariable(lexer_);
+        const Binding fresh{Kind::Variable, static_cast<int>(module_.variables.size())};
+        const auto [entry, isNew] = globals_.try_emplace(variable.name, fresh);
+        if (entry->second.kind != Kind::Variable) lexer_.fail("a variable has the name of a function");
+        if (isNew) module_.variables.emplace_back();
+        module_.variables[entry->second.index] = std::move(variable);
         lexer_.expect(";");
     }
 
@@ -275,8 +282,9 @@ private:
 
 }  // namespace
 
-Module parse(std::string text) {
-    Module module;
+Module parse(std::string text, const Module& numbering) {
+    Module module{.variables = numbering.variables};
+    for (const Function& function : numbering.functions) module.functions.push_back({function.name});
     module.text = std::move(text);
     Parser(module).parseModule();
     return module;

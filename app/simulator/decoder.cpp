@@ -184,8 +184,8 @@ Op decode(const Program& program, const Routine& routine, const ptx::Instruction
     Decoder in(program, routine, instruction, pool);
     // Where two families share a name (add, min), the earlier takes only what is its own.
     for (const auto family :
-         {decodeControl, decodeMove, decodeMemory, decodeAtomic, decodeTexture, decodeWarp, decodeCompare,
-          decodeConvert, decodeFloat, decodeBits, decodeCarry, decodeInteger, decodeVideo}) {
+         {decodeControl, decodeMove, decodeMemory, decodeAtomic, decodeTexture, decodeSurface, decodeWarp,
+          decodeCompare, decodeConvert, decodeFloat, decodeBits, decodeCarry, decodeInteger, decodeVideo}) {
         if (family(in)) return in.finish();
     }
     in.refuse("it");

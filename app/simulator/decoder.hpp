@@ -89,6 +89,7 @@ bool decodeMove(Decoder& in);
 bool decodeMemory(Decoder& in);
 bool decodeAtomic(Decoder& in);
 bool decodeTexture(Decoder& in);
+bool decodeSurface(Decoder& in);
 bool decodeWarp(Decoder& in);
 bool decodeCompare(Decoder& in);
 bool decodeConvert(Decoder& in);

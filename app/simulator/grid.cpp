@@ -32,9 +32,10 @@ void requireValid(const Grid& grid, std::size_t staticSharedBytes) {
     if (std::max(y, z) > 65'535) {
         throw Error("The grid {} is too large: CUDA allows 65,535 blocks along y and z.", toString(grid.blocks));
     }
-    if (const std::size_t bytes = grid.sharedBytes + staticSharedBytes; bytes > 49'152) {
-        throw Error("A block would need {} bytes of shared memory, and CUDA allows 49,152. Use a smaller block.",
-                    withCommas(static_cast<std::int64_t>(bytes)));
+    if (const std::size_t bytes = grid.sharedBytes + staticSharedBytes; bytes > grid.sharedLimit) {
+        throw Error("A block would need {} bytes of shared memory, and CUDA allows {}. Use a smaller block.",
+                    withCommas(static_cast<std::int64_t>(bytes)),
+                    withCommas(static_cast<std::int64_t>(grid.sharedLimit)));
     }
 }
 

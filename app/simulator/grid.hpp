@@ -39,6 +39,7 @@ struct Grid {
     Dim3 blocks;
     Dim3 threads;
     std::size_t sharedBytes = 0;
+    std::size_t sharedLimit = 49'152;  // For a block, static and dynamic. Newer cards let a kernel ask for more.
 
     // One thread for each pixel, rounded up to whole blocks.
     static Grid covering(int width, int height, Dim3 threads) {

@@ -52,9 +52,18 @@ Region Memory::map(std::string name, std::size_t bytes, Pages& pages) {
     return regions_.back();
 }
 
-std::uint64_t Memory::addTexture(const Texture& texture) {
-    textures_.push_back(texture);
-    return textures_.size();
+Region Memory::moveLast(Address start) {
+    Region region = regions_.back();
+    regions_.pop_back();
+    const std::size_t slot = start >> slotBits;
+    regions_.resize(std::max(regions_.size(), slot + 1));
+    region.start = start;
+    if (regions_[slot].space != Space::Generic) region.space = regions_[slot].space;
+    return regions_[slot] = region;
+}
+
+std::uint64_t Memory::addTexture(const Texture& texture, std::uint64_t handle) {
+    return textures_.emplace_back(handle != 0 ? handle : textures_.size() + 1, texture).first;
 }
 
 void Memory::setParameter(std::size_t index, std::span<const std::byte> value) {

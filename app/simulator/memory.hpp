@@ -25,8 +25,10 @@ public:
     // These make a buffer visible. The memory stays the caller's.
     Region map(std::string name, std::span<std::byte> bytes);
     Region map(std::string name, std::size_t bytes, Pages& pages);
-    // Returns the cudaTextureObject_t.
-    std::uint64_t addTexture(const Texture& texture);
+    // Moves the buffer that was mapped last to the slot of `start`, where it takes the place of any variable.
+    Region moveLast(Address start);
+    // Returns the cudaTextureObject_t, which is `handle` unless that is 0.
+    std::uint64_t addTexture(const Texture& texture, std::uint64_t handle = 0);
 
     // These throw if the kernel has no such parameter or variable, or it is of another size.
     void setParameter(std::size_t index, std::span<const std::byte> value);
@@ -40,7 +42,10 @@ public:
     std::span<const std::byte> parameters() const { return {regions_[parameterSlot].data, program_.parameterBytes}; }
     // Null for a handle that addTexture did not return.
     const Texture* texture(std::uint64_t handle) const {
-        return handle - 1 < textures_.size() ? &textures_[handle - 1] : nullptr;
+        for (const auto& [own, texture] : textures_) {
+            if (own == handle) return &texture;
+        }
+        return nullptr;
     }
 
     Conduct conduct;
@@ -56,7 +61,7 @@ private:
     std::vector<Region> regions_;  // By slot.
     std::vector<std::vector<std::byte>> storage_;
     std::deque<std::string> names_;
-    std::vector<Texture> textures_;
+    std::vector<std::pair<std::uint64_t, Texture>> textures_;
 };
 
 }  // namespace warploupe::sim

@@ -1,5 +1,6 @@
 // mov, with its packing forms, and the instructions that work on addresses.
 
+#include "simulator/block.hpp"
 #include "simulator/lanewise.hpp"
 
 namespace warploupe::sim {
@@ -14,6 +15,15 @@ void addressInFrame(Context& context, const Op& op) {
     address[1].fill(static_cast<Word>(value >> 32));
     if (op.mode == 8) return context.write<2>(op.operands[0], address.data());
     context.write(op.operands[0], address.data());
+}
+
+// There are no cycles here, so the clock counts the instructions that the block has executed.
+void readClock(Context& context, const Op& op) {
+    const auto steps = static_cast<U64>(context.block->steps());
+    forEachLane(context.lanes, [&](int lane) {
+        if (op.mode == 8) return writeLane(context[op.operands[0]], lane, steps);
+        writeLane(context[op.operands[0]], lane, static_cast<Word>(steps));
+    });
 }
 
 // Operand 1 plus a constant.
@@ -86,6 +96,9 @@ bool decodeMove(Decoder& in) {
         const Type type = in.takeType();
         if (in.operand(0).kind == Kind::List || in.operand(1).kind == Kind::List) {
             decodeParts(in, type, in.operand(1).kind == Kind::List);
+        } else if (in.operand(1).name == "%clock" || in.operand(1).name == "%clock64") {
+            in.emit(readClock, {type});
+            in.op.mode = ptx::sizeOf(type);
         } else {
             emitOffset(in, type, 0);
         }
@@ -93,6 +106,11 @@ bool decodeMove(Decoder& in) {
         const Address window = windowOf(in.takeSpace());
         in.require(in.takeType() == Type::U64);
         emitOffset(in, Type::U64, in.take("to") ? 0 - window : window);
+    } else if (in.is("prefetch") || in.is("griddepcontrol")) {  // They only make a card start sooner.
+        in.takeSpace();
+        in.takeOneOf({"L1", "L2", "wait", "launch_dependents"});
+        if (in.is("prefetch")) in.operand(0);
+        in.op.run = [](Context&, const Op&) {};
     } else if (in.is("isspacep")) {
         decodeIsInSpace(in);
     } else {

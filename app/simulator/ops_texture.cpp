@@ -26,7 +26,8 @@ void fetch(Context& context, const Op& op) {
         const Texture* texture = context.block->memory().texture(readLane<std::uint64_t>(handles, leader));
         if (texture == nullptr)
             throw Fault(context, leader, "invalid-texture", "fetches through an invalid texture object");
-        if (texture->dimensions != op.count) {
+        // Older code makes a line as an array of height 1.
+        if (texture->dimensions != op.count && !(op.count == 1 && texture->dimensions == 2 && texture->size[1] == 1)) {
             throw Fault(context, leader, "invalid-texture",
                         fmt::format("makes a {}-D fetch from a {}-D texture", op.count, texture->dimensions));
         }

@@ -1,6 +1,7 @@
 #include "simulator/program.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/error.hpp"
 #include "simulator/control_flow.hpp"
@@ -16,6 +17,11 @@ constexpr std::size_t maxFrameBytes = 512 << 10;  // CUDA's limit on a thread's 
 
 std::size_t alignUp(std::size_t offset, std::size_t alignment) { return (offset + alignment - 1) & ~(alignment - 1); }
 
+bool callsThroughPointer(const ptx::Instruction& instruction) {
+    return instruction.opcode.starts_with("call") &&
+           std::ranges::count(instruction.operands, Kind::Register, &ptx::Operand::kind) > 0;
+}
+
 // Finds what the kernel can reach, and gives every variable its place.
 class Linker {
 public:
@@ -28,6 +34,7 @@ public:
         for (std::size_t i = 0; i < program_.routines.size(); ++i) {
             for (const ptx::Instruction& instruction : program_.routines[i].function->instructions) {
                 for (const ptx::Operand& operand : instruction.operands) reach(operand);
+                if (callsThroughPointer(instruction) && !std::exchange(reachedCallees_, true)) reachPossibleCallees();
             }
             Routine& routine = program_.routines[i];
             routine.start = pc;
@@ -59,6 +66,23 @@ private:
                                                         ? placeShared(variable)
                                                         : slotStart(firstVariableSlot + operand.index, slotBits);
         for (const ptx::Variable::Pointer& pointer : variable.pointers) reach(pointer.target);
+    }
+
+    // A function pointer, or an object with virtual functions, may come from another kernel of the module.
+    void reachPossibleCallees() {
+        for (int i = 0; const ptx::Variable& variable : module_.variables) {
+            const auto isFunction = [](const ptx::Variable::Pointer& pointer) {
+                return pointer.target.kind == Kind::Function;
+            };
+            if (std::ranges::any_of(variable.pointers, isFunction)) reach({.kind = Kind::Variable, .index = i});
+            ++i;
+        }
+        for (const ptx::Function& function : module_.functions) {
+            for (const ptx::Instruction& instruction : function.instructions) {
+                const bool moves = instruction.opcode.starts_with("mov.") && instruction.operands.size() == 2;
+                if (moves && instruction.operands[1].kind == Kind::Function) reach(instruction.operands[1]);
+            }
+        }
     }
 
     Address placeShared(const ptx::Variable& variable) {
@@ -122,6 +146,7 @@ private:
 
     Program& program_;
     const ptx::Module& module_;
+    bool reachedCallees_ = false;
 };
 
 }  // namespace

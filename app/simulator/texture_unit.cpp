@@ -147,7 +147,7 @@ std::array<Word, 4> Texture::fetch(int index) const {
 }
 
 void Texture::sampleLanes(const std::array<const Lanes*, 3>& at, Mask lanes, std::array<Lanes, 4>& result) const {
-    if (dimensions == 2 && texels.data != nullptr && texels.bytes >> 32 == 0 &&
+    if (dimensions == 2 && texels.data != nullptr && origin == 0 && texels.bytes >> 32 == 0 &&
         std::max(size[0], size[1]) <= longestQuickSide) {
         const auto take = [&](auto shortcut) { lanes &= ~shortcut(*this, *at[0], *at[1], result); };
         if (format == PixelFormat{Scalar::F32, 1}) take(vectorised<sampleInside<float, 1>>());

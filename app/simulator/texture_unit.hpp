@@ -36,10 +36,11 @@ struct Texture {
     std::array<int, 3> size{1, 1, 1};
     std::size_t pitch = 0;  // Bytes from row to row. Slices follow each other with no gap.
     Sampler sampler;
+    std::size_t origin = 0;  // Of the first texel, in the region.
 
     Footprint footprint(const Coordinates& at) const;
     std::size_t offsetOf(const std::array<int, 3>& texel) const {
-        return (static_cast<std::size_t>(texel[2]) * size[1] + texel[1]) * pitch + texel[0] * format.bytes();
+        return origin + (static_cast<std::size_t>(texel[2]) * size[1] + texel[1]) * pitch + texel[0] * format.bytes();
     }
     bool returnsFloats() const { return isFloat(format.scalar) || sampler.readAsNormalizedFloat; }
 

@@ -8,6 +8,7 @@
 #include "analysis/rerun.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "device/cards.hpp"
 
 namespace warploupe {
 namespace {
@@ -107,10 +108,11 @@ std::optional<Finding> checkLimits(const Kernel& kernel, const Grid& grid) {
         }
         return std::nullopt;
     } catch (const Error& error) {
-        kernel.program();  // If it was the kernel that cannot be decoded, that is no finding.
+        // If it was the kernel that cannot be decoded, this throws again: that is no finding.
+        const std::size_t shared = grid.sharedBytes + kernel.program().staticSharedBytes;
         return atKernel(
             kernel, {.kind = "invalid-launch",
-                     .message = error.what(),
+                     .message = error.what() + (shared > grid.sharedLimit ? suggestCardForShared(shared) : ""),
                      .cure = "CUDA does not start such a launch, and says so only if you call cudaGetLastError()."});
     }
 }

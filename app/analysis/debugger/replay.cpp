@@ -115,8 +115,9 @@ void Replay::runEarlierBlocks(Dim3 index, const std::stop_token& stop) {
     }
     for (PagedBuffer& buffer : buffers_) buffer.commit();
     for (const sim::Region& from : memory.regions()) {
+        if (!isDeviceVariable(from)) continue;
         for (const sim::Region& to : memory_.regions()) {
-            if (isDeviceVariable(from) && isDeviceVariable(to) && from.name == to.name && from.bytes == to.bytes &&
+            if (isDeviceVariable(to) && from.name == to.name && from.bytes == to.bytes &&
                 source_.program.module.variables[(to.start >> sim::slotBits) - sim::firstVariableSlot].pointers.empty())
                 std::memcpy(to.data, from.data, to.bytes);  // Addresses differ between the builds.
         }

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <cstdint>
+
+#include "device/buffer.hpp"
+
+namespace warploupe {
+
+// Between two buffers of one layout on a simulated device.
+// A card's approximate functions and its order of atomic additions move the last bits of floats.
+std::int64_t countDifferingScalars(bool floats, const Buffer& a, const Buffer& b);
+
+}  // namespace warploupe

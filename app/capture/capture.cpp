@@ -1,0 +1,120 @@
+#include "capture/capture.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "analysis/differences.hpp"
+#include "base/resources.hpp"
+#include "base/text.hpp"
+#include "device/cuda_placement.hpp"
+
+namespace warploupe {
+namespace {
+
+BufferContents contentsAt(const ProgramBuffer& buffer, int moment) {
+    BufferContents whole{Bytes(buffer.bytes), std::vector<std::uint8_t>(buffer.bytes, 1)};
+    const auto end = std::ranges::upper_bound(buffer.changes, moment, {}, &ProgramBuffer::Change::moment);
+    auto change = end;
+    while (change != buffer.changes.begin() && (--change)->contents.bytes.size() < buffer.bytes) {
+    }
+    for (; change != end; ++change) {
+        const auto& [bytes, undefined] = change->contents;
+        std::ranges::copy(bytes, &whole.bytes[change->offset]);
+        std::fill_n(&whole.undefined[change->offset], bytes.size(), 0);
+        std::ranges::copy(undefined, &whole.undefined[change->offset]);
+    }
+    return whole;
+}
+
+}  // namespace
+
+std::optional<BufferContents> contentsAfter(const Capture& capture, int buffer, int call) {
+    if (call >= capture.callsWithContents || !capture.buffers.at(buffer).existsAfter(call)) return std::nullopt;
+    return contentsAt(capture.buffers[buffer], 2 * call + 1);
+}
+
+Layout reshape(const ProgramBuffer& buffer, int width, PixelFormat format) {
+    const Layout& old = buffer.layout;
+    const std::size_t row = std::max(width, 0) * format.bytes();
+    const std::size_t pitch = old.pitch > old.width && row <= old.pitchBytes() ? old.pitchBytes() : row;
+    if (row == 0 || buffer.bytes % pitch != 0 || pitch % format.bytes() != 0) {
+        throw Error("The {} bytes of {} are not a whole number of rows of {} elements of {} bytes.",
+                    withCommas(static_cast<std::int64_t>(buffer.bytes)), buffer.name, width, format.bytes());
+    }
+    return {width, static_cast<int>(buffer.bytes / pitch), format, static_cast<int>(pitch / format.bytes())};
+}
+
+Launch launchOf(const Capture& capture, int launch, Device& device, const BufferLayouts& layouts) {
+    const ProgramLaunch& recorded = capture.launches.at(launch);
+    if (!recorded.ran) throw Error("The runtime refused this launch of {}, so no thread ran.", recorded.name);
+    if (recorded.call >= capture.callsWithContents)
+        throw Error("The inputs of this launch of {} were not kept: earlier calls took all the room.", recorded.name);
+    Launch whole = recorded.launch;
+    std::map<int, BufferPtr> made;
+    for (std::size_t i = 0; i < whole.arguments.size(); ++i) {
+        const int index = recorded.buffers[i];
+        if (index < 0) continue;
+        const ProgramBuffer& buffer = capture.buffers[index];
+        BufferPtr& copy = made[index];
+        if (!copy) {
+            const Layout& layout = layouts.contains(index) ? layouts.at(index) : buffer.layout;
+            copy = device.allocate(layout);
+            const Buffer padded{Layout::packed(layout.pitch, layout.height, layout.format), copy->data};
+            device.write(padded, padded.layout.bounds(), contentsAt(buffer, 2 * recorded.call).bytes.data());
+        }
+        whole.arguments[i].buffer = copy;
+        whole.arguments[i].placement->holdsPointers = buffer.holdsPointers;
+    }
+    return whole;
+}
+
+StepPtr stepOf(const Capture& capture, int launch, SimulatedDevice& device, const BufferLayouts& layouts,
+               const Supervision& supervision) {
+    Step step{launchOf(capture, launch, device, layouts)};
+    const Launch working = device.import(device, step.launch);
+    step.writers = device.runRecording(working, supervision);
+    for (std::size_t i = 0; i < working.arguments.size(); ++i) {
+        const BufferPtr& found = step.launch.arguments[i].buffer;
+        const auto writes = [&](const Argument& argument) { return argument.isOutput && argument.buffer == found; };
+        step.results.push_back(std::ranges::any_of(step.launch.arguments, writes) ? working.arguments[i].buffer
+                                                                                  : found);
+    }
+    return std::make_shared<Step>(std::move(step));
+}
+
+std::int64_t compareOnCard(const Capture& capture, int launch, CardProcess& card, int timeLimit,
+                           const std::stop_token& stop) {
+    SimulatedDevice host("");
+    const Launch simulated = launchOf(capture, launch, host);
+    requireMovable(simulated);
+    const Launch real = host.import(host, simulated);
+    host.run(simulated, {stop});
+    card.run(host, real, timeLimit, {}, stop);
+    std::int64_t count = 0;
+    std::set<int> counted;
+    for (std::size_t i = 0; i < real.arguments.size(); ++i) {
+        const int buffer = capture.launches[launch].buffers[i];
+        // What a library leaves in its scratch memory depends on the order of blocks.
+        if (!real.arguments[i].isOutput || capture.buffers[buffer].isScratch || !counted.insert(buffer).second)
+            continue;
+        const Buffer& ours = *simulated.arguments[i].buffer;
+        count += countDifferingScalars(isFloat(ours.layout.format.scalar), ours, *real.arguments[i].buffer);
+    }
+    return count;
+}
+
+ProgramFile SampleProgram::source() const { return {file, std::string(resource(file))}; }
+
+std::span<const SampleProgram> samplePrograms() {
+    static constexpr std::array<SampleProgram, 6> programs{{
+        {"Five-element add", "five_element_add.cu"},
+        {"float3 add", "float3_add.cu"},
+        {"Thrust's transform", "thrust_transform.cu"},
+        {"Texture ping-pong", "texture_ping_pong.cu"},
+        {"Mallat's matrix", "mallat_matrix.cu"},
+        {"Shadow rays for many lights", "shadow_rays.cu"},
+    }};
+    return programs;
+}
+
+}  // namespace warploupe

@@ -1,0 +1,189 @@
+#pragma once
+
+// A whole CUDA program, run once and recorded: all that the host timeline shows.
+//
+//     const CapturePtr capture = captureProgram(buildProgram({{path, readSourceFile(path)}}), {});
+//     for (const HostStep& step : capture->steps) ...                  // The rows of the timeline.
+//     contentsAfter(*capture, buffer, step.lastCall())                 // The picture of memory at a row.
+//     stepOf(*capture, step.launches[0], simulator)                    // For the viewer, the maps and the debugger.
+//
+// Everything refers to everything else by its index in the Capture, with -1 for none.
+
+#include <functional>
+#include <optional>
+
+#include "analysis/checks/finding.hpp"
+#include "capture/program_build.hpp"
+#include "device/card_process.hpp"
+#include "device/simulated_device.hpp"
+#include "timeline/step.hpp"
+
+namespace warploupe {
+
+struct ProgramPlace {
+    int file = -1;
+    int line = 0;
+    auto operator<=>(const ProgramPlace&) const = default;
+};
+
+// What a call does to a buffer. A launch is given the whole of each buffer that it really read or wrote.
+struct BufferUse {
+    enum class Kind : std::uint8_t { Allocates, Reads, Writes, Frees };
+    Kind kind;
+    int buffer;
+    std::size_t offset = 0;
+    std::size_t bytes = 0;  // To the end of the last row, for a pitched copy.
+};
+
+// One call that reached the runtime. A launch with <<< >>> is a cudaLaunchKernel.
+struct RuntimeCall {
+    const char* function = "";
+    int error = 0;                       // The cudaError_t that it returned,
+    const char* result = "cudaSuccess";  // and the name of that.
+    std::string summary;                 // "20 B from left to d_left". Empty where the text says it all.
+    std::vector<BufferUse> uses;
+    int launch = -1;
+    int step = -1;
+    std::size_t outputBytes = 0;  // How much of Capture::output had been printed when it returned.
+};
+
+// One call as the user wrote it. Most are one RuntimeCall; one of Thrust's folds many.
+struct HostStep {
+    std::string name;  // "cudaMalloc", "add<<<>>>" or "thrust::transform".
+    std::string text;  // "cudaMalloc(&d_sum, sizeof sum)", on one line.
+    ProgramPlace place;
+    bool isLibrary = false;
+    int firstCall = 0;
+    int callCount = 0;
+    std::vector<int> launches;
+
+    int lastCall() const { return firstCall + callCount - 1; }
+};
+
+enum class MemoryKind : std::uint8_t { Host, Pinned, Managed, Device, Array, Variable, Constant };
+inline constexpr std::array memoryKindNames{"host",  "pinned",     "managed",     "device",
+                                            "array", "__device__", "__constant__"};
+
+// A buffer's bytes at one moment.
+struct BufferContents {
+    Bytes bytes;
+    std::vector<std::uint8_t> undefined;  // Not 0 for each byte that nothing has written, or that is unknown.
+};
+
+// Ordinary host memory is known only from the copies that touch it: it appears at the first, and is never freed.
+struct ProgramBuffer {
+    // Moments count two for each call: 2 * call is just before it, and the next just after.
+    struct Change {
+        int moment;
+        std::size_t offset;
+        BufferContents contents;  // `undefined` is empty if nothing is.
+    };
+
+    std::string name;
+    MemoryKind kind = MemoryKind::Device;
+    bool isScratch = false;  // A library's own working memory.
+    std::uint64_t address = 0;
+    std::size_t bytes = 0;
+    int created = 0;  // The call; 0 for a variable.
+    int freed = -1;
+    std::string elementType;    // "float3"; empty if nothing told it.
+    Layout layout;              // The proposed shape. It covers exactly `bytes`. 8-byte integers appear as two words.
+    bool holdsPointers = true;  // False once its type rules that out.
+    std::vector<Change> changes;
+
+    bool existsAfter(int call) const { return created <= call && (freed < 0 || call < freed); }
+};
+
+struct ProgramLaunch {
+    std::string name;  // Short: "add", "apply<true>", "cub::transform_kernel".
+    int call = 0;
+    int earlierLaunches = 0;  // Of the same kernel.
+    bool ran = false;         // False if the runtime refused it.
+    bool hasFindings = false;
+    // Without buffers: see launchOf. Arguments past the kernel's parameters are memory that it reaches by other ways.
+    Launch launch;
+    std::vector<int> buffers;  // For each argument.
+};
+
+struct ProgramFinding {
+    Finding finding;
+    int call = -1;    // The first at which it happened.
+    int launch = -1;  // If it happened inside one. Its threads and arguments are those of launchOf.
+};
+
+enum class Ending : std::uint8_t {
+    Exited,
+    Crashed,      // By a signal.
+    TimedOut,     // At the time limit.
+    Stopped,      // By the stop token.
+    Unsupported,  // It did something that the simulator does not model.
+};
+inline constexpr std::array endingNames{"exited", "crashed", "timed-out", "stopped", "unsupported"};
+
+struct Capture {
+    static constexpr int maxCalls = 200'000;  // Later ones run and are checked, but are not listed.
+
+    Card card;
+    std::vector<ProgramFile> files;
+    std::vector<HostStep> steps;
+    std::vector<RuntimeCall> calls;
+    std::vector<ProgramBuffer> buffers;
+    std::vector<ProgramLaunch> launches;
+    std::vector<ProgramFinding> findings;
+    std::vector<ProgramFinding> hints;
+    std::int64_t unlistedCalls = 0;
+    int callsWithContents = 0;  // From this call on, contents were over the limit and are not kept.
+
+    std::string output;  // Standard output and error together, up to 4 MB.
+    Ending ending = Ending::Exited;
+    int status = 0;        // As a shell gives it: 128 plus the signal, after one.
+    std::string whyEnded;  // A sentence, unless it exited.
+    ProgramPlace crashPlace;
+};
+using CapturePtr = std::shared_ptr<const Capture>;
+
+struct CaptureOptions {
+    std::vector<std::string> arguments;
+    // The program's standard input. With none it has our own three streams, and Capture::output stays empty.
+    std::optional<std::string> input = std::string();
+    double seconds = 0;  // The time limit, if above 0.
+    bool checksKernels = true;
+    std::int64_t budget = defaultBudget;
+    std::size_t contentBytes = 512'000'000;  // The limit on ProgramBuffer::changes, in all.
+    // Called on the capturing thread with the number of calls so far, and the name of a kernel that is about to run.
+    std::function<void(int calls, const std::string& kernel)> onLaunch;
+};
+
+// Runs the program in a child process, and its kernels on the simulator. However it ends, a stop included, the capture
+// holds all that happened until then. Throws only if the program cannot start.
+CapturePtr captureProgram(const ProgramBuild& build, const CaptureOptions& options, const std::stop_token& stop = {});
+
+// Nothing if the buffer does not exist then, or the contents were not kept.
+std::optional<BufferContents> contentsAfter(const Capture& capture, int buffer, int call);
+
+// The user's corrections to ProgramBuffer::layout, by buffer.
+using BufferLayouts = std::map<int, Layout>;
+// Rows of `width` pixels that cover a buffer exactly, keeping its pitch if it has one. Throws if there are none.
+Layout reshape(const ProgramBuffer& buffer, int width, PixelFormat format);
+
+// A launch with its buffers as the kernel found them, on `device`. Throws if it did not run, or they were not kept.
+Launch launchOf(const Capture& capture, int launch, Device& device, const BufferLayouts& layouts = {});
+// The same, run again to observe its writers. A kernel that ends in a fault leaves what it had written by then.
+StepPtr stepOf(const Capture& capture, int launch, SimulatedDevice& device, const BufferLayouts& layouts = {},
+               const Supervision& supervision = {});
+
+// Runs a launch on the card, and counts the scalars of its results that differ from the simulator's by more than
+// rounding. Throws if the card fails, or the launch depends on function pointers or on what a kernel allocated.
+std::int64_t compareOnCard(const Capture& capture, int launch, CardProcess& card, int timeLimit = defaultTimeLimit,
+                           const std::stop_token& stop = {});
+
+// The programs under Samples.
+struct SampleProgram {
+    const char* title;
+    const char* file;
+
+    ProgramFile source() const;
+};
+std::span<const SampleProgram> samplePrograms();
+
+}  // namespace warploupe

@@ -1,0 +1,59 @@
+#pragma once
+
+// A program's memory as the runtime holds it, and what is learnt of its type and shape.
+
+#include <memory>
+
+#include "capture/capture.hpp"
+#include "ptx/debug_info.hpp"
+
+namespace warploupe::runtime {
+
+struct ElementType {
+    std::string name;
+    std::size_t bytes = 0;           // 0 while it is unknown.
+    PixelFormat format{Scalar::U8};  // Of one element, or of each part of one that is no pixel.
+    bool holdsPointers = true;
+    const ptx::DataType* declared = nullptr;
+};
+
+ElementType elementOf(const ptx::DataType& type);
+ElementType elementOf(PixelFormat format);
+// For the built-in types: "float", "uchar4". Unknown for any other.
+ElementType elementNamed(std::string_view name);
+
+struct Allocation {
+    struct Free {
+        void operator()(std::byte* data) const noexcept { std::free(data); }
+    };
+
+    bool isShared() const { return kind == MemoryKind::Pinned || kind == MemoryKind::Managed; }
+
+    int index = 0;  // In the Capture.
+    MemoryKind kind = MemoryKind::Device;
+    std::uint64_t address = 0;
+    std::size_t bytes = 0;
+    std::byte* data = nullptr;  // Null for ordinary host memory, and once it is freed.
+    std::unique_ptr<std::byte, Free> owned;
+    std::vector<std::uint8_t> states;  // A ByteState for each byte, or none if all are defined.
+    Bytes lastSeen;                    // Of memory that the host writes without a call.
+    std::string variable;              // Mangled.
+    ProgramPlace createdAt;
+    ProgramPlace freedAt;
+    bool hasGoodName = true;  // Otherwise the next call that passes it by a name renames it.
+
+    ElementType element;
+    std::size_t pitch = 0;     // In bytes, like the next; 0 if it is not known to have rows.
+    std::size_t rowBytes = 0;  // Without padding.
+    std::size_t height = 0;    // These two as an array was made: 0 for an axis that it lacks.
+    std::size_t depth = 0;
+    const Allocation* peer = nullptr;  // The other side of a copy.
+};
+
+Layout proposeLayout(const Allocation& allocation);
+
+// Elements in a row of a buffer of `count`, judged from a launch's grid and its integer arguments; or 0.
+std::size_t widthFromLaunch(std::size_t count, const Grid& grid,
+                            const std::vector<std::pair<std::string, std::int64_t>>& integers);
+
+}  // namespace warploupe::runtime

@@ -1,0 +1,53 @@
+#pragma once
+
+// From the return addresses of a runtime call to the place in the user's source that made it.
+
+#include <map>
+#include <reproc++/reproc.hpp>
+
+#include "capture/capture.hpp"
+#include "capture/runtime/call_text.hpp"
+
+namespace warploupe::runtime {
+
+using Stack = std::vector<void*>;
+
+struct CallSite {
+    ProgramPlace place;
+    std::string name;       // Of the function that the user called.
+    std::string signature;  // The same in full, and those that it called.
+    bool isLibrary = false;
+    CallText call;
+    int earlierOnLine = 0;  // Other calls of that name on the line that have run.
+    Stack userStack;        // From the user's frame outwards.
+
+    std::string argument(std::size_t index) const { return index < call.arguments.size() ? call.arguments[index] : ""; }
+};
+
+class CallSites {
+public:
+    explicit CallSites(const ProgramBuild& build);
+
+    // `function` is the entry point, or "<<<". The same stack gives the same object.
+    const CallSite& siteOf(const Stack& stack, std::string_view function);
+    // A file's text without its comments.
+    const std::string& codeOf(int file) const { return code_[file]; }
+
+private:
+    struct Frame {
+        std::string function;
+        std::string file;
+        int line;
+    };
+    // Innermost first, where functions were inlined.
+    const std::vector<Frame>& framesAt(void* returnAddress);
+
+    const ProgramBuild& build_;
+    std::vector<std::string> code_;
+    reproc::process addr2line_;
+    std::map<void*, std::vector<Frame>> frames_;
+    std::map<Stack, CallSite> sites_;
+    std::map<std::pair<ProgramPlace, std::string>, Stack> onLine_;
+};
+
+}  // namespace warploupe::runtime

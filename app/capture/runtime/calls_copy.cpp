@@ -1,0 +1,145 @@
+// The forms of cudaMemcpy and cudaMemset, and symbols.
+
+#include <algorithm>
+
+#include "capture/runtime/copies.hpp"
+
+namespace warploupe::runtime {
+namespace {
+
+using Size = std::size_t;
+using Direction = cudaMemcpyKind;
+
+Allocation& symbolAt(Runtime& runtime, Address symbol) {
+    if (const auto known = runtime.symbols.find(symbol); known != runtime.symbols.end())
+        return runtime.variable(*known->second.module, known->second.mangled);
+    if (Allocation* managed = runtime.allocationAt(symbol); managed != nullptr && !managed->variable.empty())
+        return *managed;
+    runtime.refuse(
+        cudaErrorInvalidSymbol, "invalid-symbol",
+        fmt::format("{} is given something that is no __device__ or __constant__ variable.", runtime.site->name),
+        "Write the variable's name alone, with no quotes and no &.");
+}
+
+CopySide sideOfArray(Runtime& runtime, Address handle, Size argument, cudaPos at, cudaExtent extent) {
+    const Allocation* array = runtime.allocationAt(handle);
+    require(array != nullptr && array->kind == MemoryKind::Array, cudaErrorInvalidResourceHandle);
+    const Size height = std::max<Size>(array->height, 1);
+    if (at.x + extent.width > array->pitch || at.y + extent.height > height) {
+        runtime.refuse(
+            cudaErrorInvalidValue, "copy-size",
+            fmt::format("{} reaches byte {} of row {} of {}, which has {} rows of {} bytes.", runtime.site->name,
+                        at.x + extent.width, at.y + extent.height, runtime.nameOf(*array), height, array->pitch),
+            "The width of a 2-D copy counts bytes, and its height counts rows.");
+    }
+    return {handle + (at.z * height + at.y) * array->pitch + at.x, argument, array->pitch, array->pitch * height};
+}
+
+// The old calls run on from one row into the next.
+CopySide sideInArray(Runtime& runtime, Address handle, Size argument, Size x, Size y) {
+    return {sideOfArray(runtime, handle, argument, {x, y, 0}, {}).address, argument};
+}
+
+CopySide sideOfRows(const cudaPitchedPtr& rows, cudaPos at) {
+    return {std::bit_cast<Address>(rows.ptr) + (at.z * rows.ysize + at.y) * rows.pitch + at.x, 9, rows.pitch,
+            rows.pitch * rows.ysize};
+}
+
+// With an array on either side, widths count its elements.
+void copyVolume(Runtime& runtime, Remote<cudaMemcpy3DParms> parameters) {
+    const cudaMemcpy3DParms copy = runtime.load(parameters);
+    const Allocation* array =
+        runtime.allocationAt(std::bit_cast<Address>(copy.srcArray != nullptr ? copy.srcArray : copy.dstArray));
+    const Size each = array != nullptr ? array->element.bytes : 1;
+    const cudaExtent extent{copy.extent.width * each, copy.extent.height, copy.extent.depth};
+    const auto side = [&](cudaArray_t handle, const cudaPitchedPtr& rows, cudaPos at) {
+        if (handle == nullptr) return sideOfRows(rows, at);
+        return sideOfArray(runtime, std::bit_cast<Address>(handle), 9, {at.x * each, at.y, at.z}, extent);
+    };
+    copyMemory(runtime, side(copy.dstArray, copy.dstPtr, copy.dstPos), side(copy.srcArray, copy.srcPtr, copy.srcPos),
+               extent, copy.kind);
+}
+
+}  // namespace
+
+void addCopyCalls(EntryPoints& table) {
+    // The Async form takes a stream after the same parameters.
+    const auto addPair = [&](const char* blocking, const char* async, auto function) {
+        table.add({blocking}, Waits, function);
+        table.add({async}, Plain, function);
+    };
+    addPair("cudaMemcpy", "cudaMemcpyAsync",
+            [](Runtime& runtime, Address to, Address from, Size bytes, Direction kind) {
+                copyMemory(runtime, {to, 0}, {from, 1}, {bytes, 1, 1}, kind, 2);
+            });
+    addPair("cudaMemcpy2D", "cudaMemcpy2DAsync",
+            [](Runtime& runtime, Address to, Size toPitch, Address from, Size fromPitch, Size width, Size height,
+               Direction kind) {
+                if (width > std::min(toPitch, fromPitch)) {
+                    runtime.refuse(cudaErrorInvalidPitchValue, "copy-size",
+                                   fmt::format("{} copies rows of {} bytes, with a pitch of only {}.",
+                                               runtime.site->name, width, std::min(toPitch, fromPitch)),
+                                   "A pitch counts the bytes from one row to the next.");
+                }
+                copyMemory(runtime, {to, 0, toPitch}, {from, 2, fromPitch}, {width, height, 1}, kind);
+            });
+    addPair("cudaMemcpy3D", "cudaMemcpy3DAsync", copyVolume);
+    addPair("cudaMemcpyToSymbol", "cudaMemcpyToSymbolAsync",
+            [](Runtime& runtime, Address symbol, Address from, Size bytes, Size offset, Direction kind) {
+                require((kind & 1) != 0 || kind == cudaMemcpyDefault, cudaErrorInvalidMemcpyDirection);
+                copyMemory(runtime, {symbolAt(runtime, symbol).address + offset, 0}, {from, 1}, {bytes, 1, 1}, kind);
+            });
+    addPair("cudaMemcpyFromSymbol", "cudaMemcpyFromSymbolAsync",
+            [](Runtime& runtime, Address to, Address symbol, Size bytes, Size offset, Direction kind) {
+                require(kind >= cudaMemcpyDeviceToHost, cudaErrorInvalidMemcpyDirection);
+                copyMemory(runtime, {to, 0}, {symbolAt(runtime, symbol).address + offset, 1}, {bytes, 1, 1}, kind);
+            });
+    addPair("cudaMemcpy2DToArray", "cudaMemcpy2DToArrayAsync",
+            [](Runtime& runtime, Address array, Size x, Size y, Address from, Size pitch, Size width, Size height,
+               Direction kind) {
+                const cudaExtent extent{width, height, 1};
+                copyMemory(runtime, sideOfArray(runtime, array, 0, {x, y, 0}, extent), {from, 3, pitch}, extent, kind);
+            });
+    addPair("cudaMemcpy2DFromArray", "cudaMemcpy2DFromArrayAsync",
+            [](Runtime& runtime, Address to, Size pitch, Address array, Size x, Size y, Size width, Size height,
+               Direction kind) {
+                const cudaExtent extent{width, height, 1};
+                copyMemory(runtime, {to, 0, pitch}, sideOfArray(runtime, array, 2, {x, y, 0}, extent), extent, kind);
+            });
+    table.add({"cudaMemcpy2DArrayToArray"}, Plain,
+              [](Runtime& runtime, Address to, Size toX, Size toY, Address from, Size x, Size y, Size width,
+                 Size height, Direction kind) {
+                  const cudaExtent extent{width, height, 1};
+                  copyMemory(runtime, sideOfArray(runtime, to, 0, {toX, toY, 0}, extent),
+                             sideOfArray(runtime, from, 3, {x, y, 0}, extent), extent, kind);
+              });
+    addPair("cudaMemcpyToArray", "cudaMemcpyToArrayAsync",
+            [](Runtime& runtime, Address array, Size x, Size y, Address from, Size bytes, Direction kind) {
+                copyMemory(runtime, sideInArray(runtime, array, 0, x, y), {from, 3}, {bytes, 1, 1}, kind, 4);
+            });
+    addPair("cudaMemcpyFromArray", "cudaMemcpyFromArrayAsync",
+            [](Runtime& runtime, Address to, Address array, Size x, Size y, Size bytes, Direction kind) {
+                copyMemory(runtime, {to, 0}, sideInArray(runtime, array, 1, x, y), {bytes, 1, 1}, kind, 4);
+            });
+
+    table.add({"cudaMemset", "cudaMemsetAsync"}, Plain, [](Runtime& runtime, Address to, int value, Size bytes) {
+        fillMemory(runtime, {to, 0}, value, {bytes, 1, 1});
+    });
+    table.add({"cudaMemset2D", "cudaMemset2DAsync"}, Plain,
+              [](Runtime& runtime, Address to, Size pitch, int value, Size width, Size height) {
+                  fillMemory(runtime, {to, 0, pitch}, value, {width, height, 1});
+              });
+    table.add({"cudaMemset3D", "cudaMemset3DAsync"}, Plain,
+              [](Runtime& runtime, cudaPitchedPtr to, int value, cudaExtent extent) {
+                  fillMemory(runtime, sideOfRows(to, {}), value, extent);
+              });
+
+    table.add({"cudaGetSymbolAddress"}, Plain, [](Runtime& runtime, Remote<Address> out, Address symbol) {
+        runtime.store(out, symbolAt(runtime, symbol).address);
+    });
+    table.add({"cudaGetSymbolSize"}, Plain, [](Runtime& runtime, Remote<Size> out, Address symbol) {
+        runtime.store(out, symbolAt(runtime, symbol).bytes);
+    });
+}
+
+}  // namespace warploupe::runtime

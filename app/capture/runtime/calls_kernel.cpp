@@ -1,0 +1,226 @@
+// Registering kernels and variables, asking about kernels, and starting launches.
+
+#include <cuda_occupancy.h>
+
+#include <algorithm>
+
+#include "analysis/checks/check.hpp"
+#include "base/text.hpp"
+#include "capture/runtime/runtime.hpp"
+
+namespace warploupe::runtime {
+namespace {
+
+constexpr int registersPerBlock = 65'536;
+
+// Modules register in the order in which they were linked. A handle is a position, from 1.
+const ProgramBuild::Module& moduleOf(Runtime& runtime, Address handle) {
+    if (handle - 1 >= runtime.build.modules.size())
+        throw Error("The program loads CUDA code that was not among its sources.");
+    return runtime.build.modules[handle - 1];
+}
+
+KnownKernel& kernelAt(Runtime& runtime, Address function) {
+    require(runtime.kernels.contains(function), cudaErrorInvalidDeviceFunction);
+    KnownKernel& known = runtime.kernels[function];
+    if (known.kernel.module) return known;
+    const std::string name = ptx::sourceName(known.mangled);
+    const auto isNamesake = [&](const auto& other) { return ptx::sourceName(other.first) == name; };
+    const bool isPlain = name.size() < 100 && std::ranges::count_if(known.module->registers, isNamesake) == 1;
+    known.kernel = {known.module->code, isPlain ? name : known.mangled};
+    return known;
+}
+
+int registersOf(const KnownKernel& known) { return known.module->registers.at(known.mangled); }
+
+// A warp's registers come in lots of 256, and from four equal shares.
+int mostThreadsOf(const KnownKernel& known) {
+    const int perWarp = divideUp(std::max(registersOf(known), 1), 8) * 256;
+    return std::min(known.kernel.function().maxThreads, registersPerBlock / 4 / perWarp * 4 * 32);
+}
+
+std::size_t mostDynamicSharedOf(const KnownKernel& known) {
+    return known.mostDynamicShared.value_or(Grid().sharedLimit - known.kernel.program().staticSharedBytes);
+}
+
+// The part of cudaFuncAttributes that every toolkit has.
+struct KernelFacts {
+    std::size_t sharedBytes, constantBytes, localBytes;
+    int mostThreads, registers, ptxVersion, binaryVersion, cachesGlobals, mostDynamicShared, carveout;
+};
+
+void describeKernel(Runtime& runtime, Remote<KernelFacts> out, Address function) {
+    const KnownKernel& known = kernelAt(runtime, function);
+    const sim::Program& program = known.kernel.program();
+    KernelFacts facts{program.staticSharedBytes,
+                      0,
+                      program.routines[0].frameBytes,
+                      mostThreadsOf(known),
+                      registersOf(known),
+                      runtime.build.card.capability,
+                      runtime.build.card.capability,
+                      0,
+                      static_cast<int>(mostDynamicSharedOf(known)),
+                      cudaSharedmemCarveoutDefault};
+    for (const ptx::Variable& variable : program.module.variables)
+        facts.constantBytes += variable.space == ptx::Space::Constant ? variable.bytes : 0;
+    runtime.store(out, facts);
+}
+
+void setKernelAttribute(Runtime& runtime, Address function, cudaFuncAttribute attribute, int value) {
+    KnownKernel& known = kernelAt(runtime, function);
+    if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize) return;
+    require(value >= 0);
+    const std::size_t fixed = known.kernel.program().staticSharedBytes;
+    try {
+        requireSharedMemory(runtime.build.card, fixed + value);
+    } catch (const Error& error) {
+        runtime.refuse(cudaErrorInvalidValue, "invalid-launch", error.what(), "");
+    }
+    known.mostDynamicShared = value;
+}
+
+// By the toolkit's own calculator, from the registers that ptxas gave the kernel.
+void occupancy(Runtime& runtime, Remote<int> out, Address function, int threads, std::size_t sharedBytes) {
+    const KnownKernel& known = kernelAt(runtime, function);
+    const Card& card = runtime.build.card;
+    cudaOccDeviceProp device;
+    device.computeMajor = card.capability / 10;
+    device.computeMinor = card.capability % 10;
+    device.maxThreadsPerBlock = 1024;
+    device.maxThreadsPerMultiprocessor = card.threadsPerMultiprocessor;
+    device.regsPerBlock = device.regsPerMultiprocessor = registersPerBlock;
+    device.warpSize = sim::warpSize;
+    device.sharedMemPerBlock = Grid().sharedLimit;
+    device.sharedMemPerMultiprocessor = static_cast<std::size_t>(card.sharedKilobytesPerMultiprocessor) << 10;
+    device.numSms = card.multiprocessors;
+    device.sharedMemPerBlockOptin = card.mostSharedBytes();
+    device.reservedSharedMemPerBlock = card.capability >= 80 ? 1024 : 0;
+    cudaOccFuncAttributes kernel;
+    kernel.maxThreadsPerBlock = mostThreadsOf(known);
+    kernel.numRegs = registersOf(known);
+    kernel.sharedSizeBytes = known.kernel.program().staticSharedBytes;
+    kernel.shmemLimitConfig = FUNC_SHMEM_LIMIT_OPTIN;
+    kernel.maxDynamicSharedSizeBytes = mostDynamicSharedOf(known);
+    kernel.numBlockBarriers = 1;
+    const cudaOccDeviceState state;
+    cudaOccResult result;
+    require(cudaOccMaxActiveBlocksPerMultiprocessor(&result, &device, &kernel, &state, threads, sharedBytes) ==
+            CUDA_OCC_SUCCESS);
+    runtime.store(out, result.activeBlocksPerMultiprocessor);
+}
+
+void requireLaunchable(Runtime& runtime, const KnownKernel& known, const Grid& grid) {
+    const std::size_t fixed = known.kernel.program().staticSharedBytes;
+    cudaError_t error = cudaErrorInvalidConfiguration;
+    try {
+        requireValid({grid.blocks, grid.threads});
+        error = cudaErrorInvalidValue;
+        requireSharedMemory(runtime.build.card, fixed + std::min<std::size_t>(grid.sharedBytes, INT64_MAX / 2));
+        if (grid.sharedBytes > mostDynamicSharedOf(known)) {
+            throw Error(
+                "The launch asks for {} bytes of dynamic shared memory, and the kernel may have {}. Allow more with "
+                "cudaFuncSetAttribute and cudaFuncAttributeMaxDynamicSharedMemorySize.",
+                withCommas(static_cast<std::int64_t>(grid.sharedBytes)),
+                withCommas(static_cast<std::int64_t>(mostDynamicSharedOf(known))));
+        }
+        if (const std::optional<Finding> finding = checkLimits(known.kernel, grid)) throw Error("{}", finding->message);
+        error = cudaErrorLaunchOutOfResources;
+        if (grid.threads.count() > mostThreadsOf(known)) {
+            throw Error(
+                "Each thread takes {} registers, so a block can have {} threads and not {}. Use a smaller block.",
+                registersOf(known), mostThreadsOf(known), grid.threads.count());
+        }
+    } catch (const Error& why) {
+        runtime.refuse(error, "invalid-launch", why.what(), "CUDA does not start such a launch.");
+    }
+}
+
+void launchKernel(Runtime& runtime, Address function, Dim3 blocks, Dim3 threads, Address arguments,
+                  std::size_t sharedBytes, Address stream) {
+    KnownKernel& known = kernelAt(runtime, function);
+    const std::string spelled = ptx::sourceName(known.mangled);
+    ProgramLaunch unlisted;
+    ProgramLaunch& made = runtime.isListing() ? runtime.capture.launches.emplace_back() : unlisted;
+    made = {spelled.size() < 60 ? spelled : plainName(spelled), runtime.callNumber(), known.launches++};
+    made.launch = {known.kernel, {blocks, threads, sharedBytes, runtime.build.card.mostSharedBytes()}};
+    runtime.call->summary = fmt::format("{}, grid {}, block {}", made.name, toString(blocks), toString(threads));
+    if (runtime.isListing())
+        runtime.capture.steps.back().launches.push_back(runtime.call->launch =
+                                                            static_cast<int>(runtime.capture.launches.size()) - 1);
+    requireStream(runtime, stream);
+    requireLaunchable(runtime, known, made.launch.grid);
+    const ptx::Function& code = known.kernel.function();
+    for (std::size_t i = 0; i < code.parameters.size(); ++i) {
+        Bytes& value = made.launch.arguments.emplace_back().value = Bytes(code.variables[code.parameters[i]].bytes);
+        require(runtime.child.read(runtime.load(Remote<Address>{arguments + i * sizeof(Address)}), value));
+    }
+    if (runtime.comingFault == cudaSuccess) runLaunch(runtime, made);  // After a fault, a card runs nothing more.
+}
+
+// The part of cudaLaunchConfig_t before its attributes.
+struct LaunchConfig {
+    Dim3 blocks, threads;
+    std::size_t sharedBytes;
+    Address stream;
+};
+
+void addRegistration(EntryPoints& table) {
+    table.add({"__cudaRegisterFatBinary"}, Hidden,
+              [](Runtime& runtime) { runtime.result = ++runtime.registeredModules; });
+    table.add({"__cudaRegisterFatBinaryEnd", "__cudaUnregisterFatBinary", "__cudaInitModule"}, Hidden,
+              [](Runtime& runtime) { runtime.result = 1; });
+    table.add({"__cudaRegisterFunction"}, Hidden,
+              [](Runtime& runtime, Address module, Address host, Address, Address name) {
+                  runtime.kernels.try_emplace(host, &moduleOf(runtime, module), runtime.child.readString(name));
+              });
+    table.add({"__cudaRegisterVar"}, Hidden, [](Runtime& runtime, Address module, Address host, Address, Address name) {
+        runtime.symbols[host] = {moduleOf(runtime, module).code.get(), runtime.child.readString(name)};
+    });
+    table.add({"__cudaRegisterManagedVar"}, Hidden,
+              [](Runtime& runtime, Address module, Remote<Address> host, Address, Address name) {
+                  runtime.store(
+                      host,
+                      runtime.variable(*moduleOf(runtime, module).code, runtime.child.readString(name), true).address);
+              });
+    table.add({"__cudaGetKernel"}, Hidden,
+              [](Runtime& runtime, Remote<Address> out, Address host) { runtime.store(out, host); });
+}
+
+}  // namespace
+
+void addKernelCalls(EntryPoints& table) {
+    addRegistration(table);
+    // <<< >>> pushes from the user's own line. The launch itself comes from a function that nvcc makes.
+    table.add({"__cudaPushCallConfiguration"}, Hidden,
+              [](Runtime& runtime, Dim3 blocks, Dim3 threads, std::size_t shared, Address stream) {
+                  runtime.thread->configurations.push_back(
+                      {{blocks, threads}, shared, stream, &runtime.sites.siteOf(runtime.stack, "<<<")});
+              });
+    table.add({"__cudaPopCallConfiguration"}, Hidden,
+              [](Runtime& runtime, Remote<Dim3> blocks, Remote<Dim3> threads, Remote<std::size_t> shared,
+                 Remote<Address> stream) {
+                  require(!runtime.thread->configurations.empty(), cudaErrorMissingConfiguration);
+                  const HostThread::Configuration top = runtime.thread->configurations.back();
+                  runtime.thread->configurations.pop_back();
+                  runtime.thread->launchSite = top.site;
+                  runtime.store(blocks, top.sizes[0]);
+                  runtime.store(threads, top.sizes[1]);
+                  runtime.store(shared, top.sharedBytes);
+                  runtime.store(stream, top.stream);
+              });
+    table.add({"cudaLaunchKernel", "__cudaLaunchKernel"}, Plain, launchKernel);
+    table.add({"cudaLaunchKernelExC"}, Plain,
+              [](Runtime& runtime, Remote<LaunchConfig> where, Address function, Address arguments) {
+                  const LaunchConfig config = runtime.load(where);
+                  launchKernel(runtime, function, config.blocks, config.threads, arguments, config.sharedBytes,
+                               config.stream);
+              });
+    table.add({"cudaFuncGetAttributes"}, Plain, describeKernel);
+    table.add({"cudaFuncSetAttribute"}, Plain, setKernelAttribute);
+    table.add(
+        {"cudaOccupancyMaxActiveBlocksPerMultiprocessor", "cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags"},
+        Plain, occupancy);
+}
+
+}  // namespace warploupe::runtime

@@ -1,0 +1,174 @@
+// Allocating and freeing.
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "capture/runtime/runtime.hpp"
+
+namespace warploupe::runtime {
+namespace {
+
+constexpr std::size_t pitchAlignment = 512;
+
+// A vector's own calls, as opposed to those that an algorithm makes for its working memory.
+bool isVectorMember(const CallSite& site) {
+    return site.signature.find("vector_base<") != std::string::npos &&
+           site.signature.find("temporary_array<") == std::string::npos;
+}
+
+std::string nameForNew(Runtime& runtime) {
+    const CallSite& site = *runtime.site;
+    if (!site.isLibrary) return variableIn(site.argument(0));
+    if (!isVectorMember(site)) return "scratch of " + site.name;
+    const std::string declared = declaredName(site.call.text, site.earlierOnLine);
+    if (site.name.ends_with("_vector")) return declared.empty() ? "device_vector" : declared;
+    const std::string_view text = site.call.text;
+    return variableIn(text.substr(0, text.find('.')));
+}
+
+Allocation& allocateFor(Runtime& runtime, MemoryKind kind, std::size_t bytes) {
+    const CallSite& site = *runtime.site;
+    const std::string name = nameForNew(runtime);
+    Allocation& allocation = runtime.allocate(kind, bytes, name.empty() ? "buffer" : name);
+    if (name.empty() || (!site.isLibrary && site.argument(0).find('&') == std::string::npos))
+        allocation.hasGoodName = false;
+    runtime.capture.buffers[allocation.index].isScratch = site.isLibrary && !isVectorMember(site);
+    const std::size_t size = site.call.text.find("sizeof(");
+    const std::string sized =
+        size == std::string::npos ? "" : site.call.text.substr(size + 7, site.call.text.find(')', size) - size - 7);
+    const std::string templated = templateArgument(site.signature, site.isLibrary ? "vector_base" : site.name);
+    allocation.element = elementNamed(templated.empty() ? sized : templated);
+    runtime.call->summary = fmt::format("{}, {}", runtime.nameOf(allocation), describeBytes(bytes));
+    return allocation;
+}
+
+template <MemoryKind Kind>
+void allocatePlain(Runtime& runtime, Remote<Address> out, std::size_t bytes) {
+    runtime.store(out, 0);
+    if (bytes > 0) runtime.store(out, allocateFor(runtime, Kind, bytes).address);
+}
+
+std::size_t product(std::size_t a, std::size_t b) {
+    std::size_t result = 0;
+    require(!__builtin_mul_overflow(a, b, &result), cudaErrorMemoryAllocation);
+    return result;
+}
+
+cudaPitchedPtr allocateRows(Runtime& runtime, cudaExtent extent) {
+    const std::size_t pitch =
+        product(extent.width / pitchAlignment + (extent.width % pitchAlignment != 0 ? 1 : 0), pitchAlignment);
+    const std::size_t bytes = product(product(pitch, extent.height), extent.depth);
+    if (bytes == 0) return {};
+    Allocation& allocation = allocateFor(runtime, MemoryKind::Device, bytes);
+    allocation.pitch = pitch;
+    allocation.rowBytes = extent.width;
+    return {std::bit_cast<void*>(allocation.address), pitch, extent.width, extent.height};
+}
+
+void allocateArray(Runtime& runtime, Remote<Address> out, Remote<cudaChannelFormatDesc> description, cudaExtent extent,
+                   unsigned flags) {
+    if ((flags & (cudaArrayLayered | cudaArrayCubemap)) != 0)
+        throw Error("The simulator does not model layered and cubemap arrays.");
+    const PixelFormat format = formatOf(runtime.load(description));
+    require(extent.width > 0 && extent.width <= 131'072 && extent.height <= 65'536 && extent.depth <= 16'384);
+    const std::size_t row = extent.width * format.bytes();
+    Allocation& allocation =
+        allocateFor(runtime, MemoryKind::Array,
+                    row * std::max<std::size_t>(extent.height, 1) * std::max<std::size_t>(extent.depth, 1));
+    allocation.element = elementOf(format);
+    allocation.pitch = allocation.rowBytes = row;
+    allocation.height = extent.height;
+    allocation.depth = extent.depth;
+    runtime.store(out, allocation.address);
+}
+
+template <MemoryKind Kind>
+void freeMemory(Runtime& runtime, Address address) {
+    if (address == 0) return;
+    Allocation* allocation = runtime.allocationAt(address);
+    if (allocation != nullptr) runtime.requireLive(*allocation);
+    const bool isStart = allocation != nullptr && allocation->address == address && allocation->variable.empty();
+    if (isStart &&
+        (allocation->kind == Kind || (Kind == MemoryKind::Device && allocation->kind == MemoryKind::Managed))) {
+        runtime.call->summary = runtime.nameOf(*allocation);
+        return runtime.release(*allocation);
+    }
+    const std::string what =
+        allocation == nullptr ? "a pointer that CUDA did not allocate"
+        : isStart             ? fmt::format("{}, which is {} memory", runtime.nameOf(*allocation),
+                                            nameOf(memoryKindNames, allocation->kind))
+                  : fmt::format("a pointer into {}, not one that an allocation returned", runtime.nameOf(*allocation));
+    runtime.refuse(
+        cudaErrorInvalidValue, "invalid-free", fmt::format("{} is given {}.", runtime.site->name, what),
+        "Pair cudaFree with cudaMalloc, cudaFreeHost with cudaMallocHost, cudaFreeArray with cudaMallocArray, "
+        "and free with malloc.");
+}
+
+Allocation& liveAt(Runtime& runtime, Address address) {
+    Allocation* allocation = runtime.allocationAt(address);
+    require(allocation != nullptr);
+    runtime.requireLive(*allocation);
+    return *allocation;
+}
+
+// The part of cudaPointerAttributes that every toolkit has.
+struct PointerFacts {
+    cudaMemoryType type;
+    int device;
+    Address onDevice;
+    Address onHost;
+};
+
+void describePointer(Runtime& runtime, Remote<PointerFacts> out, Address address) {
+    const Allocation* found = runtime.allocationAt(address);
+    if (found == nullptr || found->data == nullptr)
+        return runtime.store(out, {cudaMemoryTypeUnregistered, cudaInvalidDeviceId, 0, address});
+    const cudaMemoryType type = found->kind == MemoryKind::Pinned ? cudaMemoryTypeHost
+                                : found->isShared()               ? cudaMemoryTypeManaged
+                                                                  : cudaMemoryTypeDevice;
+    runtime.store(out, {type, 0, address, found->isShared() ? address : 0});
+}
+
+}  // namespace
+
+void addMemoryCalls(EntryPoints& table) {
+    table.add({"cudaMalloc", "cudaMallocAsync"}, Plain, allocatePlain<MemoryKind::Device>);
+    table.add({"cudaMallocManaged"}, Plain, allocatePlain<MemoryKind::Managed>);
+    table.add({"cudaMallocHost", "cudaHostAlloc"}, Plain, allocatePlain<MemoryKind::Pinned>);
+    table.add(
+        {"cudaMallocPitch"}, Plain,
+        [](Runtime& runtime, Remote<void*> out, Remote<std::size_t> pitch, std::size_t width, std::size_t height) {
+            const cudaPitchedPtr rows = allocateRows(runtime, {width, height, 1});
+            runtime.store(out, rows.ptr);
+            runtime.store(pitch, rows.pitch);
+        });
+    table.add({"cudaMalloc3D"}, Plain, [](Runtime& runtime, Remote<cudaPitchedPtr> out, cudaExtent extent) {
+        runtime.store(out, allocateRows(runtime, extent));
+    });
+    table.add({"cudaMalloc3DArray"}, Plain, allocateArray);
+    table.add({"cudaMallocArray"}, Plain,
+              [](Runtime& runtime, Remote<Address> out, Remote<cudaChannelFormatDesc> description, std::size_t width,
+                 std::size_t height,
+                 unsigned flags) { allocateArray(runtime, out, description, {width, height, 0}, flags); });
+    table.add({"cudaFree"}, Waits, freeMemory<MemoryKind::Device>);
+    table.add({"cudaFreeAsync"}, Plain, freeMemory<MemoryKind::Device>);
+    table.add({"cudaFreeHost"}, Waits, freeMemory<MemoryKind::Pinned>);
+    table.add({"cudaFreeArray"}, Waits, freeMemory<MemoryKind::Array>);
+
+    table.add({"cudaPointerGetAttributes"}, Plain, describePointer);
+    table.add({"cudaHostGetDevicePointer"}, Plain, [](Runtime& runtime, Remote<Address> out, Address address) {
+        require(liveAt(runtime, address).isShared());
+        runtime.store(out, address);
+    });
+    table.add({"cudaHostRegister"}, Plain, [](Runtime&, Address address, std::size_t bytes, unsigned flags) {
+        require(address != 0 && bytes > 0);
+        if ((flags & cudaHostRegisterMapped) != 0)
+            throw Error("The simulator cannot map memory with cudaHostRegister. Allocate it with cudaHostAlloc.");
+    });
+    table.add({"cudaHostUnregister"}, Plain, [](Runtime&, Address address) { require(address != 0); });
+    table.add({"cudaMemPrefetchAsync", "cudaMemPrefetchAsync_v2", "cudaMemAdvise", "cudaMemAdvise_v2"}, Plain,
+              [](Runtime& runtime, Address address) { require(liveAt(runtime, address).kind == MemoryKind::Managed); });
+    table.add({"cudaStreamAttachMemAsync"}, Plain, requireStream);
+}
+
+}  // namespace warploupe::runtime

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "capture/runtime/protocol.hpp"
+
+namespace warploupe::runtime {
+
+using Address = std::uint64_t;
+
+// The program ended, or is to be stopped, while an answer was awaited.
+struct ChildGone {};
+
+// A user's program, running with the stub. Destroying this kills it.
+class Child {
+public:
+    static constexpr std::size_t maxOutputBytes = 4 << 20;
+
+    // With an `input`, that is its standard input and its output is kept. Without, it has our own streams.
+    Child(const std::string& executable, const std::string& name, const std::vector<std::string>& arguments,
+          const std::optional<std::string>& input, std::stop_token stop);
+    ~Child();
+    Child(const Child&) = delete;
+    Child& operator=(const Child&) = delete;
+
+    // These throw ChildGone.
+    wire::Request nextRequest();
+    void finishCall(std::uint64_t result);
+    wire::Answer order(const wire::Order& order);
+    // False if the program cannot itself reach all of that memory.
+    bool read(Address address, std::span<std::byte> bytes);
+    bool write(Address address, std::span<const std::byte> bytes);
+    std::string readString(Address address);
+    Address keep(std::string_view text);
+    void print(std::string_view text, int descriptor = 1);
+
+    // Zeroed memory that the program sees at `address`.
+    std::byte* share(Address address, std::size_t bytes);
+    void unshare(Address address, std::size_t bytes, std::byte* ours);
+
+    // Ends it from within a call, with its output flushed.
+    void quit();
+    // Waits for the end, or kills it once a stop is requested. Returns the status as waitpid gives it.
+    int wait();
+    const std::string& output() const { return output_; }
+
+private:
+    void receive(void* message, std::size_t bytes);
+    void drainOutput();
+
+    std::stop_token stop_;
+    int process_ = 0;
+    int socket_ = -1;
+    int memory_ = -1;
+    int outputPipe_ = -1;
+    std::byte* file_ = nullptr;  // All of `memory_`.
+    std::size_t fileEnd_ = wire::transferBytes;
+    std::string output_;
+    std::vector<int> descriptors_;
+};
+
+}  // namespace warploupe::runtime

@@ -1,0 +1,22 @@
+#pragma once
+
+// Every form of cudaMemcpy and cudaMemset comes down to these.
+
+#include "capture/runtime/runtime.hpp"
+
+namespace warploupe::runtime {
+
+// One side of a copy.
+struct CopySide {
+    Address address;
+    std::size_t argument;  // Which of the call's names it.
+    std::size_t pitch = 0;
+    std::size_t slicePitch = 0;
+};
+
+// The extent's width is in bytes. `sizeArgument` is the one that counts them, in a plain copy.
+void copyMemory(Runtime& runtime, const CopySide& to, const CopySide& from, cudaExtent extent, cudaMemcpyKind kind,
+                int sizeArgument = -1);
+void fillMemory(Runtime& runtime, const CopySide& to, int value, cudaExtent extent);
+
+}  // namespace warploupe::runtime

@@ -1,0 +1,34 @@
+#include "capture/runtime/entry_points.hpp"
+
+#include <fmt/format.h>
+
+#include "base/resources.hpp"
+
+namespace warploupe::runtime {
+
+const std::vector<EntryPoint>& entryPoints() {
+    static const std::vector<EntryPoint> all = [] {
+        EntryPoints table;
+        for (const auto add :
+             {addDeviceCalls, addStreamCalls, addMemoryCalls, addCopyCalls, addTextureCalls, addKernelCalls})
+            add(table);
+        return table.all;
+    }();
+    return all;
+}
+
+std::string stubSource() {
+    std::string text(resource("runtime_stub.cpp"));
+    for (int number = 0; const EntryPoint& entry : entryPoints()) {
+        std::string parameters;
+        std::string arguments;
+        for (std::size_t i = 0; i < entry.sizes.size(); ++i) {
+            parameters += fmt::format("{}Ints<{}> a{}", i > 0 ? ", " : "", entry.sizes[i] / sizeof(int), i);
+            arguments += fmt::format(", a{}", i);
+        }
+        text += fmt::format("ENTRY({}, {}, ({}){})\n", entry.name, number++, parameters, arguments);
+    }
+    return text;
+}
+
+}  // namespace warploupe::runtime

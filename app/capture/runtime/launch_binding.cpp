@@ -1,0 +1,146 @@
+#include "capture/runtime/launch_binding.hpp"
+
+#include <algorithm>
+
+namespace warploupe::runtime {
+namespace {
+
+class Binder {
+public:
+    Binder(Runtime& runtime, Launch& launch) : bound(launch.arguments.size()), runtime_(runtime), launch_(launch) {}
+
+    void bindParameters() {
+        const std::vector<const ptx::SourceVariable*> declared =
+            launch_.kernel.module->debugInfo().parametersOf(launch_.kernel.function(Build::Debug));
+        const std::size_t count = launch_.arguments.size();
+        std::vector<std::pair<std::string, std::int64_t>> integers;
+        for (std::size_t i = 0; i < count; ++i) {
+            Argument& argument = launch_.arguments[i];
+            const ptx::DataType* type = declared.size() == count ? declared[i]->type : nullptr;
+            argument.name = type != nullptr ? declared[i]->name : fmt::format("argument {}", i + 1);
+            std::uint64_t word = 0;
+            if (argument.value.size() <= sizeof word) std::memcpy(&word, argument.value.data(), argument.value.size());
+            if (bind(word, i) && !argument.texture)
+                learnFromParameter(*bound[i], type, i);
+            else if (type != nullptr && type->isInteger())
+                integers.emplace_back(argument.name, word);
+        }
+        for (Allocation* allocation : bound) {
+            if (allocation == nullptr || allocation->pitch != 0 || allocation->element.bytes == 0 ||
+                runtime_.site->isLibrary)
+                continue;
+            const std::size_t each = allocation->element.bytes;
+            allocation->pitch = allocation->rowBytes =
+                each * widthFromLaunch(allocation->bytes / each, launch_.grid, integers);
+        }
+        for (std::size_t i = 0; i < count; ++i) scan(Bytes(launch_.arguments[i].value));
+    }
+
+    // Those that the host has registered, and functions' static ones. Libraries' tags and strings are left out.
+    void bindVariables() {
+        const KernelModule& module = *launch_.kernel.module;
+        const sim::Program& program = launch_.kernel.program(Build::Debug);
+        for (std::size_t i = 0; i < program.variableAddresses.size(); ++i) {
+            const ptx::Variable& variable = program.module.variables[i];
+            if (program.variableAddresses[i] == 0 || variable.space == ptx::Space::Shared) continue;
+            const bool isRegistered = std::ranges::any_of(runtime_.symbols, [&](const auto& symbol) {
+                return symbol.second.module == &module && symbol.second.mangled == variable.name;
+            });
+            const bool isLibrary =
+                variable.name.find("6thrust") != std::string::npos || variable.name.find("4cuda") != std::string::npos;
+            if ((isRegistered || variable.name.starts_with("_ZZ")) && !isLibrary)
+                runtime_.variable(module, variable.name);
+            reach(program.variableAddresses[i]);
+        }
+    }
+
+    void followPointers() {
+        for (const auto& [address, bytes] : runtime_.heap->allocations) scan(bytes);
+        // NOLINTNEXTLINE(modernize-loop-convert): the loop appends to the vector.
+        for (std::size_t i = 0; i < bound.size(); ++i) {
+            if (bound[i] != nullptr && bound[i]->element.holdsPointers) scan({bound[i]->data, bound[i]->bytes});
+        }
+    }
+
+    std::vector<Allocation*> bound;
+
+private:
+    void learnFromParameter(Allocation& allocation, const ptx::DataType* type, std::size_t position) {
+        if (runtime_.site->name.ends_with("<<<>>>")) runtime_.offerName(allocation, runtime_.site->argument(position));
+        if (type == nullptr || type->kind != ptx::DataType::Kind::Pointer ||
+            runtime_.capture.buffers[allocation.index].isScratch)
+            return;
+        ElementType element = elementOf(*type->element);
+        if (element.bytes == 0) return;
+        element.holdsPointers =
+            element.holdsPointers || (allocation.element.declared != nullptr && allocation.element.holdsPointers);
+        if (allocation.element.declared == nullptr && element.bytes >= allocation.element.bytes)
+            allocation.element = element;
+        allocation.element.holdsPointers = element.holdsPointers;
+    }
+
+    // What a word points to or names, if it is alive.
+    Allocation* targetOf(std::uint64_t word) {
+        const auto view = runtime_.views.find(word);
+        Allocation* allocation = view != runtime_.views.end() ? view->second.allocation : runtime_.allocationAt(word);
+        if (allocation == nullptr || allocation->data == nullptr) return nullptr;
+        return view != runtime_.views.end() || pointsNear(word, allocation->address, allocation->bytes) ? allocation
+                                                                                                        : nullptr;
+    }
+
+    bool bind(std::uint64_t word, std::size_t position) {
+        Allocation* allocation = bound[position] = targetOf(word);
+        if (allocation == nullptr) return false;
+        Argument& argument = launch_.arguments[position];
+        BufferPtr& buffer = buffers_[allocation];
+        if (!buffer)
+            buffer = std::make_shared<Buffer>(Layout::packed(static_cast<int>(allocation->bytes), 1, {Scalar::U8}),
+                                              allocation->data);
+        argument.buffer = buffer;
+        argument.placement.emplace();
+        if (const auto view = runtime_.views.find(word); view != runtime_.views.end()) {
+            argument.texture = view->second.view;
+            argument.placement = view->second.placement;
+            handles_.insert(word);
+        }
+        argument.placement->address = allocation->address;
+        argument.placement->variable = allocation->variable;
+        argument.placement->isManaged = allocation->kind == MemoryKind::Managed;
+        return true;
+    }
+
+    void reach(std::uint64_t word) {
+        Allocation* allocation = targetOf(word);
+        if (allocation == nullptr ||
+            (runtime_.views.contains(word) ? handles_.contains(word) : buffers_.contains(allocation)))
+            return;
+        launch_.arguments.emplace_back().name = runtime_.nameOf(*allocation);
+        bound.emplace_back();
+        bind(word, bound.size() - 1);
+    }
+
+    void scan(std::span<const std::byte> bytes) {
+        for (std::size_t at = 0; at + sizeof(std::uint64_t) <= bytes.size(); at += sizeof(std::uint64_t)) {
+            std::uint64_t word = 0;
+            std::memcpy(&word, &bytes[at], sizeof word);
+            if (word >> sim::slotBits != 0) reach(word);
+        }
+    }
+
+    Runtime& runtime_;
+    Launch& launch_;
+    std::map<const Allocation*, BufferPtr> buffers_;
+    std::set<std::uint64_t> handles_;
+};
+
+}  // namespace
+
+std::vector<Allocation*> bindArguments(Runtime& runtime, Launch& launch) {
+    Binder binder(runtime, launch);
+    binder.bindParameters();
+    binder.bindVariables();
+    binder.followPointers();
+    return std::move(binder.bound);
+}
+
+}  // namespace warploupe::runtime

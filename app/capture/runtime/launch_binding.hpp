@@ -1,0 +1,12 @@
+#pragma once
+
+#include "capture/runtime/runtime.hpp"
+
+namespace warploupe::runtime {
+
+// Finds all the memory that a launch can reach, from its parameters and its variables and then from pointer to
+// pointer, and gives each an argument. Their buffers are the program's own memory. Buffers learn their types, shapes
+// and names from it. Returns each argument's allocation, or null.
+std::vector<Allocation*> bindArguments(Runtime& runtime, Launch& launch);
+
+}  // namespace warploupe::runtime

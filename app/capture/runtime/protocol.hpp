@@ -1,0 +1,55 @@
+#pragma once
+
+// What passes between Warploupe and the stub in a user's program (assets/runtime/runtime_stub.cpp).
+// The stub sends a Request for each runtime call, then obeys Orders until one tells it to return.
+
+#include <cstdint>
+
+namespace warploupe::wire {
+
+inline constexpr int socketDescriptor = 198;
+// A file in memory. Data passes through its start; managed and pinned memory follow.
+inline constexpr int memoryDescriptor = 199;
+inline constexpr std::uint64_t transferBytes = 4 << 20;
+
+inline constexpr int maxFrames = 48;
+inline constexpr int crashEntry = -1;  // Its arguments are the signal and the address.
+
+struct Request {
+    int entry;
+    int thread;
+    int frames;
+    std::uint64_t arguments[16];  // Each starts a new word.
+    void* stack[maxFrames];       // Return addresses, innermost first.
+};
+
+enum class Task : std::uint64_t {
+    Return,   // value
+    Read,     // address, bytes: from the program's memory. Answers the count of bytes.
+    Write,    // address, bytes: to it. Answers the same.
+    Map,      // address, bytes, offset in the file. Answers the address.
+    Unmap,    // address, bytes
+    Print,    // bytes, descriptor
+    Keep,     // bytes: a string that stays for good. Answers its address.
+    Measure,  // address: answers the start and size of the block from malloc that it lies in, or zeros.
+    Invoke,   // function, and its three arguments
+    Quit,     // Flush the output and end.
+};
+
+struct Order {
+    Task task;
+    std::uint64_t words[4];
+};
+
+struct Answer {
+    std::uint64_t value;
+    std::uint64_t size;
+};
+
+struct Properties {
+    char name[256];
+    std::uint64_t memoryBytes;
+    int attributes[160];  // By cudaDeviceAttr.
+};
+
+}  // namespace warploupe::wire

@@ -1,0 +1,205 @@
+// Linked into a user's program in place of the CUDA runtime. It holds no state of CUDA's: each entry point, appended
+// to this text as one line, hands its arguments to Warploupe.
+
+#include <cuda_runtime_api.h>
+#include <execinfo.h>
+#include <pthread.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+#include "protocol.hpp"
+
+extern "C" {
+void* __libc_malloc(size_t);
+void* __libc_calloc(size_t, size_t);
+void* __libc_realloc(void*, size_t);
+void __libc_free(void*);
+}
+
+namespace warploupe::wire {
+namespace {
+
+using Word = std::uint64_t;
+
+// The sizes of blocks from malloc and new. Of two that share a cell, the larger is remembered.
+Answer blocks[4093];
+pthread_mutex_t blocksMutex = PTHREAD_MUTEX_INITIALIZER;
+
+void* noteBlock(void* start, size_t size, bool isLive) {
+    const auto address = reinterpret_cast<Word>(start);
+    Answer& cell = blocks[address % (sizeof blocks / sizeof *blocks)];
+    pthread_mutex_lock(&blocksMutex);
+    if (cell.value == address) cell = {};
+    if (isLive && start != nullptr && size >= cell.size) cell = {address, size};
+    pthread_mutex_unlock(&blocksMutex);
+    return start;
+}
+
+Answer blockAround(Word address) {
+    Answer found{};
+    pthread_mutex_lock(&blocksMutex);
+    for (const Answer& block : blocks) found = address - block.value < block.size ? block : found;
+    pthread_mutex_unlock(&blocksMutex);
+    return found;
+}
+
+char* fetchText(Word bytes) {
+    auto* text = static_cast<char*>(__libc_calloc(bytes + 1, 1));
+    if (pread(memoryDescriptor, text, bytes, 0) < 0) _exit(2);
+    return text;
+}
+
+// The system calls that copy report a bad address, where memcpy would crash.
+Answer obey(const Order& order) {
+    const Word* words = order.words;
+    void* address = reinterpret_cast<void*>(words[0]);
+    switch (order.task) {
+        case Task::Read: return {static_cast<Word>(pwrite(memoryDescriptor, address, words[1], 0))};
+        case Task::Write: return {static_cast<Word>(pread(memoryDescriptor, address, words[1], 0))};
+        case Task::Map:
+            return {reinterpret_cast<Word>(
+                mmap(address, words[1], PROT_READ | PROT_WRITE, MAP_SHARED, memoryDescriptor, words[2]))};
+        case Task::Unmap: munmap(address, words[1]); break;
+        case Task::Print: {
+            char* text = fetchText(words[0]);
+            std::fwrite(text, 1, words[0], words[1] == STDERR_FILENO ? stderr : stdout);
+            __libc_free(text);
+            break;
+        }
+        case Task::Keep: return {reinterpret_cast<Word>(fetchText(words[0]))};
+        case Task::Measure: return blockAround(words[0]);
+        case Task::Invoke: reinterpret_cast<void (*)(Word, Word, Word)>(address)(words[1], words[2], words[3]); break;
+        default: std::fflush(nullptr); _exit(2);
+    }
+    return {};
+}
+
+// The program's own signals interrupt these.
+void sendWhole(const void* message, size_t bytes) {
+    if (TEMP_FAILURE_RETRY(send(socketDescriptor, message, bytes, MSG_NOSIGNAL)) <= 0) _exit(2);
+}
+
+pthread_mutex_t callMutex = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+
+Word converse(Request& request) {
+    const int savedErrno = errno;
+    request.thread = static_cast<int>(syscall(SYS_gettid));
+    request.frames = backtrace(request.stack, maxFrames);
+    pthread_mutex_lock(&callMutex);
+    sendWhole(&request, sizeof request);
+    Order order;
+    for (;;) {
+        if (TEMP_FAILURE_RETRY(recv(socketDescriptor, &order, sizeof order, 0)) <= 0) _exit(2);
+        if (order.task == Task::Return) break;
+        const Answer answer = obey(order);
+        sendWhole(&answer, sizeof answer);
+    }
+    pthread_mutex_unlock(&callMutex);
+    errno = savedErrno;
+    return order.words[0];
+}
+
+template <typename... Arguments>
+Word forward(int entry, const Arguments&... arguments) {
+    Request request{entry};
+    [[maybe_unused]] Word* next = request.arguments;
+    ((std::memcpy(next, &arguments, sizeof arguments), next += (sizeof arguments + 7) / 8), ...);
+    return converse(request);
+}
+
+void reportCrash(int signal, siginfo_t* info, void*) {
+    forward(crashEntry, signal, info->si_addr);
+    raise(signal);
+}
+
+__attribute__((constructor(101))) void start() {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (std::getenv("WARPLOUPE_KEEPS_OUTPUT") != nullptr) std::setvbuf(stdout, nullptr, _IONBF, 0);
+    void* frame;
+    backtrace(&frame, 1);  // The first call loads a library, which a signal handler must not.
+    static char spare[1 << 16];
+    const stack_t stack{spare, 0, sizeof spare};
+    sigaltstack(&stack, nullptr);
+    struct sigaction action{};
+    action.sa_sigaction = reportCrash;
+    action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESETHAND;
+    const int signals[]{SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
+    for (const int signal : signals) sigaction(signal, &action, nullptr);
+}
+
+}  // namespace
+
+extern "C" {
+
+void* malloc(size_t size) noexcept { return noteBlock(__libc_malloc(size), size, true); }
+void* calloc(size_t count, size_t size) noexcept { return noteBlock(__libc_calloc(count, size), count * size, true); }
+void* realloc(void* old, size_t size) noexcept {
+    return noteBlock(__libc_realloc(noteBlock(old, 0, false), size), size, true);
+}
+void free(void* start) noexcept { __libc_free(noteBlock(start, 0, false)); }
+
+cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w, cudaChannelFormatKind kind) {
+    return {x, y, z, w, kind};
+}
+
+cudaError_t warploupeGetProperties(Properties* properties, int device);
+
+// This struct differs between toolkits, so it is filled here, where the program's own is known.
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* out, int device) {
+    Properties in;
+    if (const cudaError_t error = warploupeGetProperties(out != nullptr ? &in : nullptr, device)) return error;
+    *out = {};
+    std::memcpy(out->name, in.name, sizeof in.name);
+    out->totalGlobalMem = in.memoryBytes;
+#define COPY(field, attribute) out->field = in.attributes[cudaDevAttr##attribute]
+    COPY(major, ComputeCapabilityMajor), COPY(minor, ComputeCapabilityMinor), COPY(warpSize, WarpSize);
+    COPY(multiProcessorCount, MultiProcessorCount), COPY(maxThreadsPerBlock, MaxThreadsPerBlock);
+    COPY(maxThreadsDim[0], MaxBlockDimX), COPY(maxThreadsDim[1], MaxBlockDimY), COPY(maxThreadsDim[2], MaxBlockDimZ);
+    COPY(maxGridSize[0], MaxGridDimX), COPY(maxGridSize[1], MaxGridDimY), COPY(maxGridSize[2], MaxGridDimZ);
+    COPY(maxThreadsPerMultiProcessor, MaxThreadsPerMultiProcessor);
+    COPY(maxBlocksPerMultiProcessor, MaxBlocksPerMultiprocessor);
+    COPY(regsPerBlock, MaxRegistersPerBlock), COPY(regsPerMultiprocessor, MaxRegistersPerMultiprocessor);
+    COPY(sharedMemPerBlock, MaxSharedMemoryPerBlock), COPY(sharedMemPerBlockOptin, MaxSharedMemoryPerBlockOptin);
+    COPY(sharedMemPerMultiprocessor, MaxSharedMemoryPerMultiprocessor);
+    COPY(reservedSharedMemPerBlock, ReservedSharedMemoryPerBlock);
+    COPY(totalConstMem, TotalConstantMemory), COPY(l2CacheSize, L2CacheSize), COPY(memPitch, MaxPitch);
+    COPY(memoryBusWidth, GlobalMemoryBusWidth), COPY(surfaceAlignment, SurfaceAlignment);
+    COPY(textureAlignment, TextureAlignment), COPY(texturePitchAlignment, TexturePitchAlignment);
+    COPY(maxTexture1D, MaxTexture1DWidth), COPY(maxTexture2D[0], MaxTexture2DWidth);
+    COPY(maxTexture2D[1], MaxTexture2DHeight), COPY(maxTexture3D[0], MaxTexture3DWidth);
+    COPY(maxTexture3D[1], MaxTexture3DHeight), COPY(maxTexture3D[2], MaxTexture3DDepth);
+    COPY(concurrentKernels, ConcurrentKernels), COPY(asyncEngineCount, AsyncEngineCount);
+    COPY(canMapHostMemory, CanMapHostMemory), COPY(unifiedAddressing, UnifiedAddressing);
+    COPY(managedMemory, ManagedMemory), COPY(concurrentManagedAccess, ConcurrentManagedAccess);
+    COPY(streamPrioritiesSupported, StreamPrioritiesSupported);
+#if CUDART_VERSION < 13000
+    COPY(clockRate, ClockRate), COPY(memoryClockRate, MemoryClockRate), COPY(deviceOverlap, GpuOverlap);
+#endif
+    return cudaSuccess;
+}
+
+cudaError_t cudaRuntimeGetVersion(int* version) { return *version = CUDART_VERSION, cudaSuccess; }
+cudaError_t cudaDriverGetVersion(int* version) { return cudaRuntimeGetVersion(version); }
+}
+
+}  // namespace warploupe::wire
+
+// An argument of N ints is passed as any of the runtime's own types of that size is.
+template <int N>
+struct Ints {
+    int values[N];
+};
+
+// The header above declares these names with other types.
+#define ENTRY(name, number, parameters, ...)               \
+    std::uint64_t entry##number parameters __asm__(#name); \
+    std::uint64_t entry##number parameters { return warploupe::wire::forward(number, ##__VA_ARGS__); }

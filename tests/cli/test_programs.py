@@ -1,0 +1,279 @@
+"""`warploupe run` on whole programs. What they must print was recorded on an H100 or an H200."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+
+DATA = Path(__file__).parents[1] / "data/programs"
+SAMPLES = Path(__file__).parents[2] / "assets/programs"
+MISTAKES = DATA / "mistakes.cu"
+exhaustive = pytest.mark.skipif(not os.environ.get("WARPLOUPE_EXHAUSTIVE"), reason="set WARPLOUPE_EXHAUSTIVE=1")
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    """One folder and one cache for all the tests, so that each program is compiled once."""
+    return tmp_path_factory.mktemp("programs")
+
+
+@pytest.fixture
+def start(program, device, home, tmp_path):
+    def begin(*words, **options):
+        command = [program, "run", "--device", device, "--report", tmp_path / "report.json", *map(str, words)]
+        pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+        return subprocess.Popen(command, cwd=home, env=os.environ | {"XDG_CACHE_HOME": str(home)}, text=True, **pipes)
+
+    return begin
+
+
+@pytest.fixture
+def run(start, tmp_path):
+    """Returns the report, with the two outputs added."""
+
+    def finish(*words, status=0, text=""):
+        (tmp_path / "report.json").write_text("{}")
+        process = start(*words)
+        out, err = process.communicate(text, timeout=900)
+        assert process.returncode == status, err
+        return json.loads((tmp_path / "report.json").read_text()) | {"out": out, "err": err}
+
+    return finish
+
+
+def line_of(mark):
+    return 1 + next(i for i, line in enumerate(MISTAKES.read_text().splitlines()) if line.endswith(f"// {mark}"))
+
+
+def of_kind(findings, kind):
+    found = [finding for finding in findings if finding["kind"] == kind]
+    assert found, findings
+    return found[0]
+
+
+USUAL = ["runtime-tour", "old-spellings"]
+OTHERS = [path.stem for path in sorted(DATA.glob("*.stdout")) if path.stem not in [*USUAL, "runtime-refusals"]]
+
+
+@pytest.mark.parametrize("name", USUAL + [pytest.param(name, marks=exhaustive) for name in OTHERS])
+def test_a_correct_program_prints_what_it_does_on_a_card(run, device, name):
+    report = run(DATA / f"{name}.cu")
+    assert report["out"] == (DATA / f"{name}.stdout").read_text()
+    assert report["launches"] and not report["findings"]
+    if device == "cuda":
+        assert report["card"]["agrees"]
+
+
+@exhaustive
+@pytest.mark.parametrize("source", sorted(SAMPLES.glob("*.cu")), ids=lambda path: path.stem)
+def test_a_sample_prints_what_it_does_on_a_card(run, source):
+    report = run(source)
+    assert report["out"] == (DATA / "samples" / f"{source.stem}.stdout").read_text()
+    assert "leak" not in [hint["kind"] for hint in report["hints"]]
+
+
+def test_wrong_calls_get_the_real_runtimes_errors(run):
+    report = run(DATA / "runtime-refusals.cu", status=1)
+    assert report["out"] == (DATA / "runtime-refusals.stdout").read_text()
+    assert "unchecked-error" not in [finding["kind"] for finding in report["findings"]]
+
+
+def test_old_spellings_get_the_modern_ones(run):
+    hints = [hint for hint in run(DATA / "old-spellings.cu")["hints"] if hint["kind"] == "old-spelling"]
+    cures = {hint["lines"][0]: hint["cure"] for hint in hints}
+    assert "cudaSuccess" in cures[3] and "cudaTextureObject_t" in cures[5] and "cudaDeviceSynchronize" in cures[43]
+
+
+def test_buffers_have_names_types_and_shapes(run):
+    report = run(DATA / "runtime-tour.cu")
+    buffers = {each["name"]: (each["memory"], each["type"], each["shape"]) for each in report["buffers"]}
+    assert buffers["picture"] == ("array", "uchar4", [4, 8])
+    assert buffers["weights"] == ("__constant__", "int", [1, 3])
+    assert buffers["host"] == ("pinned", "float", [1, 4096])
+    assert buffers["numbers"] == ("host", "int", [1, 256])
+    assert "simulator" in of_kind(report["hints"], "simulated")["message"]
+
+
+@pytest.mark.parametrize(
+    ("mistake", "kind", "words"),
+    [
+        ("host-pointer", "host-pointer", "parameter in, which is given host"),
+        ("shallow-copy", "host-pointer", "inside a struct"),
+        ("direction", "copy-direction", "from d_in on the device to host on the host"),
+        ("too-long", "copy-size", "512 bytes of host, which has 256"),
+        ("small-host", "copy-size", "256 bytes of small, which has 64"),
+        ("count-for-size", "copy-size", "'n' is a number of elements"),
+        ("pointer-size", "copy-size", "size of a pointer"),
+        ("freed-in-kernel", "use-after-free", "twice uses d_in"),
+        ("freed-in-copy", "use-after-free", "d_in, which was freed at mistakes.cu:"),
+        ("freed-twice", "use-after-free", "cudaFree is given d_in"),
+        ("freed-managed", "use-after-free", "The host uses managed"),
+        ("wrong-free", "invalid-free", "did not allocate"),
+        ("device-pointer", "device-pointer", "d_in"),
+        ("unchecked-call", "unchecked-error", "cudaErrorMemoryAllocation"),
+        ("unchecked-launch", "unchecked-error", "twice<<<>>> failed with cudaErrorInvalidConfiguration"),
+        ("unchecked-launch", "invalid-launch", "1,024"),
+        ("short-grid", "unwritten-output", "32 of its elements. The first is d_out[32]"),
+        ("race", "race", "total"),
+        ("assert", "assertion", "n < 10"),
+        ("endless-kernel", "endless-loop", ""),
+    ],
+)
+def test_a_mistake_is_found_at_its_line(run, mistake, kind, words):
+    report = run(MISTAKES, "--budget", 100_000, "--", mistake, status=1)
+    finding = of_kind(report["findings"], kind)
+    assert finding["lines"][0] == line_of(mistake) and words in finding["message"]
+    assert f"{MISTAKES}:{line_of(mistake)}: error: " in report["err"]
+
+
+@pytest.mark.parametrize(
+    ("mistake", "kind"), [("overrun", "out-of-bounds-write"), ("uninitialised", "uninitialized-read")]
+)
+def test_kernels_are_checked_against_what_the_host_did(run, mistake, kind):
+    assert of_kind(run(MISTAKES, "--", mistake, status=1)["findings"], kind)["lines"] == [line_of("kernel")]
+
+
+def test_without_checks_a_bad_access_is_still_a_finding(run):
+    assert not run(MISTAKES, "--no-checks", "--", "race")["findings"]
+    assert of_kind(run(MISTAKES, "--no-checks", "--", "overrun", status=1)["findings"], "invalid-access")
+
+
+@pytest.mark.parametrize("case", ["correct", "chunks"])
+def test_padding_partial_copies_and_handled_errors_are_no_mistakes(run, case):
+    report = run(MISTAKES, "--", case)
+    assert not report["findings"] and "leak" not in [hint["kind"] for hint in report["hints"]]
+
+
+def test_leaks_and_lost_output_are_hints(run):
+    assert of_kind(run(MISTAKES, "--", "leak")["hints"], "leak")["lines"] == [line_of("leak")]
+    report = run(MISTAKES, "--", "lost-output")
+    assert report["out"] == "" and of_kind(report["hints"], "lost-output")
+
+
+def test_a_failed_assertion_reaches_the_program(run):
+    assert run(MISTAKES, "--", "assert", status=1)["out"] == "cudaErrorAssert\n"
+
+
+def test_arguments_input_and_status_are_the_programs_own(run):
+    report = run(MISTAKES, "--", "echo", "a b", "--kernel", "$(x) %s", status=7, text="typed\n")
+    assert (report["out"], report["err"]) == ("[a b][--kernel][$(x) %s]", "typed\n")
+    assert (report["program"]["ending"], report["program"]["status"], report["findings"]) == ("exited", 7, [])
+
+
+SO_FAR = ["cudaMalloc", "cudaMalloc", "cudaMemcpy"]
+
+
+def test_a_crash_leaves_the_timeline(run):
+    report = run(MISTAKES, "--", "crash", status=128 + signal.SIGSEGV)
+    assert report["program"]["ending"] == "crashed" and f"mistakes.cu:{line_of('crash')}" in report["err"]
+    assert [step["name"] for step in report["timeline"]] == SO_FAR and not report["findings"]
+
+
+def test_a_hang_leaves_the_timeline(run, start, tmp_path):
+    assert run(MISTAKES, "--time-limit", 1, "--", "hang", status=124)["program"]["ending"] == "timed-out"
+    process = start(MISTAKES, "--", "hang")
+    assert process.stdout.readline() == "hanging\n"
+    process.send_signal(signal.SIGINT)
+    process.communicate(timeout=60)
+    report = json.loads((tmp_path / "report.json").read_text())
+    assert report["program"]["ending"] == "stopped" and [step["name"] for step in report["timeline"]] == SO_FAR
+
+
+def test_several_files_are_compiled_once_until_a_header_changes(run, tmp_path):
+    folder = shutil.copytree(DATA / "several", tmp_path / "my $(work) 'folder'")
+    words = [
+        folder / "main.cpp",
+        folder / "scale.cu",
+        folder / "offset.cu",
+        "-I",
+        folder / "include",
+        "-D",
+        "BASE=(2 + 2)",
+    ]
+    first, second = run(*words), run(*words)
+    assert first["out"] == second["out"] == "15 main.cpp\n"
+    assert (first["program"]["cached"], second["program"]["cached"]) == (False, True)
+    assert first["timeline"][0]["file"] == str(folder / "scale.cu")
+    (folder / "include/scale.h").write_text("#error changed\n")
+    assert "changed" in of_kind(run(*words, status=1)["findings"], "compile-error")["message"]
+
+
+@pytest.mark.parametrize(
+    ("name", "code", "words"),
+    [
+        (
+            "graph.cpp",
+            "#include <cuda_runtime_api.h>\nint main() { return cudaGraphCreate(nullptr, 0); }",
+            "cudaGraphCreate",
+        ),
+        ("blas.cpp", 'extern "C" int cublasCreate_v2(void*);\nint main() { return cublasCreate_v2(0); }', "cuBLAS"),
+        ("dnn.cu", "#include <cudnn_absent.h>\n", "cuDNN"),
+    ],
+)
+def test_what_we_lack_is_named(run, tmp_path, name, code, words):
+    (tmp_path / name).write_text(code)
+    assert words in run(tmp_path / name, status=2)["err"]
+
+
+def test_flags_of_the_other_form_are_refused(run):
+    assert "--kernel" in run(MISTAKES, "--grid", 1, status=2)["err"]
+    assert "--grid" in run(MISTAKES, "--kernel", "twice", status=2)["err"]
+    assert "gtx1060 (6.1)" in run(MISTAKES, "--card", "voodoo", status=2)["err"]
+
+
+ONE_WARP = ["--kernel", "k", "--grid", 1, "--block", 32, "--arg", "out=empty:32"]
+
+
+@pytest.mark.parametrize(
+    ("call", "old", "needed"),
+    [
+        ("__match_any_sync(~0u, threadIdx.x / 8)", "gtx1060", "7.0"),
+        ("__reduce_add_sync(~0u, threadIdx.x)", "t4", "8.0"),
+    ],
+)
+def test_code_for_a_newer_card_names_the_capability(run, tmp_path, call, old, needed):
+    source = tmp_path / "new.cu"
+    source.write_text(f"__global__ void k(unsigned* out) {{ out[threadIdx.x] = {call}; }}\nint main() {{}}\n")
+    for form in ([], ONE_WARP):
+        message = of_kind(run(source, *form, "--card", old, status=1)["findings"], "compile-error")["message"]
+        assert f"{call.split('(')[0]} needs compute capability {needed}" in message
+    assert not run(source, *ONE_WARP, "--card", needed)["findings"]
+
+
+def test_shared_memory_is_the_cards(run, tmp_path):
+    def message(*words):
+        return of_kind(run(*words, status=1)["findings"], "invalid-launch")["message"]
+
+    assert "cudaFuncSetAttribute" in message(MISTAKES, "--", "shared", 50_000)
+    assert "allows 65,536" in message(MISTAKES, "--", "opt-in", 100_000)
+    source = tmp_path / "room.cu"
+    source.write_text(
+        "__global__ void k(int* out) { extern __shared__ int s[]; out[threadIdx.x] = s[20000 + threadIdx.x] = 1; }"
+    )
+    assert "compute capability 7.0" in message(source, *ONE_WARP, "--shared", 90_000, "--card", "gtx1060")
+    assert not run(source, *ONE_WARP, "--shared", 90_000, "--card", "v100")["findings"]
+
+
+def test_a_program_sees_the_chosen_card(run, tmp_path):
+    (tmp_path / "query.cu").write_text(
+        '#include <cstdio>\n__global__ void k() {\n#ifdef __CUDA_ARCH__\nprintf("%d\\n", __CUDA_ARCH__);\n#endif\n}\n'
+        'int main() { cudaDeviceProp p; cudaGetDeviceProperties(&p, 0); printf("%s %d.%d %zu ", p.name, p.major, p.minor,'
+        " p.sharedMemPerBlockOptin); k<<<1, 1>>>(); cudaDeviceSynchronize(); }\n"
+    )
+    assert run(tmp_path / "query.cu", "--card", "rtx5090")["out"] == "GeForce RTX 5090 (simulated) 12.0 101376 1200\n"
+
+
+def test_an_exported_launch_has_its_inputs(run, tmp_path):
+    folder = tmp_path / "exported"
+    run(DATA / "runtime-tour.cu", "--export", folder, "--launch", 1)
+    assert (folder / "viaPointer_0.bin").read_bytes() == bytes.fromhex("0000803f 00000040 00004040 00008040")
+    assert (folder / "runtime-tour.cu").read_text() == (DATA / "runtime-tour.cu").read_text()
+    assert '"runtime-tour.cu"' in (folder / "kernel.ptx").read_text()
+    assert "not empty" in run(DATA / "runtime-tour.cu", "--export", folder, status=2)["err"]
+    assert (
+        "no launch 99" in run(DATA / "runtime-tour.cu", "--export", tmp_path / "other", "--launch", 99, status=2)["err"]
+    )

@@ -1,0 +1,99 @@
+// One mistake for each argument. A comment with its name marks the line that the finding must give.
+#include <cassert>
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+
+__global__ void twice(float* out, const float* in, int n) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n) out[i] = 2 * in[i];  // kernel
+}
+
+struct Pair { char tag; double value; };
+struct List { float* values; int n; };
+__global__ void setPairs(Pair* pairs) { pairs[threadIdx.x].tag = 'a', pairs[threadIdx.x].value = 1; }
+__global__ void first(List* list, float* out) { *out = list->values[0]; }
+__global__ void count(float* total) { *total += threadIdx.x; }  // race
+__global__ void insist(int n) { assert(n < 10); }  // assert
+__global__ void spin(volatile float* flag) { while (*flag == 0) {} }  // endless-kernel
+__global__ void greet() { printf("hello\n"); }
+
+int main(int argc, char** argv) {
+    const std::string which = argv[1];
+    const int n = 64;
+    float *host = (float*)calloc(n, sizeof(float)), *d_in, *d_out, *managed;
+    cudaMalloc(&d_in, n * sizeof(float));  // leak
+    cudaMalloc(&d_out, n * sizeof(float));
+    if (which != "uninitialised" && which != "count-for-size" && which != "chunks")
+        cudaMemcpy(d_in, host, n * sizeof(float), cudaMemcpyHostToDevice);
+    if (which == "correct") {
+        Pair pairs[4], *d_pairs;
+        cudaMalloc(&d_pairs, sizeof pairs);
+        setPairs<<<1, 4>>>(d_pairs);
+        cudaMemcpy(pairs, d_pairs, sizeof pairs, cudaMemcpyDeviceToHost);
+        cudaFree(d_pairs);
+        if (cudaMalloc(&d_pairs, size_t(1) << 45) != cudaSuccess) puts("too large");
+        cudaSetDevice(5);
+        if (cudaGetLastError() != cudaSuccess) puts("no such device");
+    }
+    if (which == "chunks") {
+        const int part = n / 4 * sizeof(float);
+        for (int i = 0; i < 4; ++i) cudaMemcpy(d_in + i * n / 4, host + i * n / 4, part, cudaMemcpyHostToDevice);
+    }
+    if (which == "host-pointer") twice<<<1, n>>>(d_out, host, n);  // host-pointer
+    if (which == "shallow-copy") {
+        List list{host, n}, *d_list;
+        cudaMalloc(&d_list, sizeof list);
+        cudaMemcpy(d_list, &list, sizeof list, cudaMemcpyHostToDevice);
+        first<<<1, 1>>>(d_list, d_out);  // shallow-copy
+    }
+    if (which == "direction") cudaMemcpy(host, d_in, n * sizeof(float), cudaMemcpyHostToDevice);  // direction
+    if (which == "too-long") cudaMemcpy(d_in, host, n * sizeof(double), cudaMemcpyHostToDevice);  // too-long
+    if (which == "small-host") {
+        float* small = (float*)malloc(n);
+        cudaMemcpy(small, d_in, n * sizeof(float), cudaMemcpyDeviceToHost);  // small-host
+    }
+    if (which == "count-for-size") cudaMemcpy(d_in, host, n, cudaMemcpyHostToDevice);  // count-for-size
+    if (which == "pointer-size") cudaMemcpy(host, d_in, sizeof(host), cudaMemcpyDeviceToHost);  // pointer-size
+    if (which.starts_with("freed")) cudaFree(d_in);
+    if (which == "freed-in-kernel") twice<<<1, n>>>(d_out, d_in, n);  // freed-in-kernel
+    if (which == "freed-in-copy") cudaMemcpy(host, d_in, 4, cudaMemcpyDeviceToHost);  // freed-in-copy
+    if (which == "freed-twice") cudaFree(d_in);  // freed-twice
+    if (which == "freed-managed") {
+        cudaMallocManaged(&managed, 4);
+        cudaFree(managed);
+        printf("%g\n", *managed);  // freed-managed
+    }
+    if (which == "wrong-free") cudaFree(host);  // wrong-free
+    if (which == "device-pointer") printf("%g\n", d_in[3]);  // device-pointer
+    if (which == "unchecked-call") cudaMalloc(&managed, size_t(1) << 45);  // unchecked-call
+    if (which == "unchecked-launch") twice<<<1, 2048>>>(d_out, d_in, n);  // unchecked-launch
+    if (which == "overrun") twice<<<1, 2 * n>>>(d_out, d_in, n + 1);
+    if (which == "race") count<<<2, 32>>>(d_in);
+    if (which == "assert") {
+        insist<<<1, 1>>>(n);
+        puts(cudaGetErrorName(cudaDeviceSynchronize()));
+    }
+    if (which == "endless-kernel") spin<<<1, 1>>>(d_in);
+    if (which == "lost-output") return greet<<<1, 1>>>(), 0;
+    if (which == "crash") *(volatile int*)nullptr = 1;  // crash
+    if (which == "hang") for (puts("hanging"), fflush(stdout); *(volatile float*)host == 0;) {}
+    if (which == "shared") twice<<<1, n, atoi(argv[2])>>>(d_out, d_in, n);
+    if (which == "opt-in") cudaFuncSetAttribute(twice, cudaFuncAttributeMaxDynamicSharedMemorySize, atoi(argv[2]));
+    if (which == "echo") {
+        for (int i = 2; i < argc; ++i) printf("[%s]", argv[i]);
+        for (int c; (c = getchar()) != EOF;) fputc(c, stderr);
+        return 7;
+    }
+    if (which == "correct" || which == "chunks" || which == "short-grid" || which == "uninitialised") {
+        float* d_copy;
+        cudaMalloc(&d_copy, n * sizeof(float));
+        cudaMemcpy(d_copy, d_in, n * sizeof(float), cudaMemcpyDeviceToDevice);
+        twice<<<which == "short-grid" ? 1 : 2, 32>>>(d_out, d_copy, n);
+        cudaMemcpy(host, d_out, n * sizeof(float), cudaMemcpyDeviceToHost);  // short-grid
+        cudaFree(d_copy);
+    }
+    if (which.starts_with("freed") || which == "leak") return 0;
+    cudaFree(d_in);
+    cudaFree(d_out);
+}

@@ -1,0 +1,4 @@
+#pragma once
+
+constexpr int factor = 3;
+int scaleOnDevice(int value);

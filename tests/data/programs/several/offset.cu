@@ -1,0 +1,1 @@
+__device__ int offset(int value) { return value + 1; }
