@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <iomanip>
 #include <set>
 #include <sstream>
 
@@ -50,7 +51,8 @@ constexpr std::array<std::pair<std::string_view, const char*>, 16> absentLibrari
 struct Remedies {
     bool textureReferences = false;
     bool threadFunctions = false;
-    bool oneUnit = false;  // Device code in one file calls a function in another.
+    bool oneUnit = false;        // Device code in one file calls a function in another.
+    bool olderStandard = false;  // C++20 took one of its names.
     bool operator==(const Remedies&) const = default;
 };
 
@@ -59,6 +61,7 @@ Remedies remediesFor(const CompileError& error, Remedies remedies) {
     remedies.textureReferences |= says("texture is not a template");
     remedies.threadFunctions |= says("identifier \"cudaThread");
     remedies.oneUnit |= says("Unresolved extern function");
+    remedies.olderStandard |= says("lerp") || says("is ambiguous");
     return remedies;
 }
 
@@ -100,16 +103,23 @@ public:
         products.files = sources;
         for (const auto& [path, text] : sources) products.stagedPaths.push_back(stage_.addSource(path, text));
         for (const auto& [name, file] : compatibilityHeaders) writeAtomically(ours_.pathOf(name), {resource(file)});
+        // __FILE__ is to be the user's own path. The host compiler reads these flags from a file, with no shell
+        // between.
+        std::ostringstream names;
+        for (std::size_t i = 0; i < sources.size(); ++i)
+            names << std::quoted(fmt::format("-fmacro-prefix-map={}={}", products.stagedPaths[i], sources[i].path))
+                  << '\n';
+        writeAtomically(ours_.pathOf("names"), {names.str()});
     }
 
     void compile(Remedies remedies) {
+        standard_ = remedies.olderStandard ? "-std=c++17" : "-std=c++20";
         std::string unit;
         for (std::size_t i = 0, count = products.files.size(); i < count; ++i) {
             const std::string extension = extensionOf(products.files[i].path);
             const std::string copy = products.stagedPaths[i];
             if (extension == ".c" || extension == ".cc" || extension == ".cpp" || extension == ".cxx") {
-                compileObject(copy,
-                              extension == ".c" ? CommandWords{"-x", "c"} : CommandWords{"-x", "c++", "-std=c++20"});
+                compileObject(copy, extension == ".c" ? CommandWords{"-x", "c"} : CommandWords{"-x", "c++", standard_});
             } else if (remedies.oneUnit) {
                 unit += fmt::format("#include \"{}\"\n", copy);
             } else {
@@ -153,7 +163,7 @@ private:
     }
 
     void compileCuda(const std::string& source, Remedies remedies) {
-        CommandWords words{"-std=c++20", "--expt-relaxed-constexpr", "--extended-lambda",
+        CommandWords words{standard_, "--expt-relaxed-constexpr", "--extended-lambda",
                            fmt::format("-arch=compute_{}", card_.capability)};
         if (remedies.textureReferences) words.insert(words.end(), {"-include", ours_.pathOf("texture_references.h")});
         if (remedies.threadFunctions) words.insert(words.end(), {"-include", ours_.pathOf("thread_functions.h")});
@@ -172,10 +182,11 @@ private:
     CompileStage ours_{{}};
     const Card& card_;
     std::stop_token stop_;
+    std::string standard_;
     CommandWords objects_;
-    // The user's own cutil.h is found before ours, and __FILE__ has no folder.
+    // The user's own cutil.h is found before ours.
     CommandWords common_{"-isystem", ours_.pathOf(""), "-Wno-deprecated-gpu-targets", "-Wno-deprecated-declarations",
-                         fmt::format("-Xcompiler=-g1,-fopenmp,-fmacro-prefix-map={}=", stage_.pathOf(""))};
+                         "-Xcompiler=-g1,-fopenmp,@" + ours_.pathOf("names")};
 };
 
 BuildProducts compileAndKeep(const std::string& key, const std::vector<ProgramFile>& sources,

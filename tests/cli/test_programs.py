@@ -195,7 +195,7 @@ def test_several_files_are_compiled_once_until_a_header_changes(run, tmp_path):
         "BASE=(2 + 2)",
     ]
     first, second = run(*words), run(*words)
-    assert first["out"] == second["out"] == "15 main.cpp\n"
+    assert first["out"] == second["out"] == f"15 {folder}/main.cpp\n"
     assert (first["program"]["cached"], second["program"]["cached"]) == (False, True)
     assert first["timeline"][0]["file"] == str(folder / "scale.cu")
     (folder / "include/scale.h").write_text("#error changed\n")

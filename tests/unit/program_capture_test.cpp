@@ -40,7 +40,7 @@ int bufferCalled(const Capture& capture, const std::string& name) {
     return static_cast<int>(found - capture.buffers.begin());
 }
 
-const HostStep& stepCalled(const Capture& capture, const std::string& name) {
+HostStep stepCalled(const Capture& capture, const std::string& name) {
     const auto found = std::ranges::find(capture.steps, name, &HostStep::name);
     REQUIRE(found != capture.steps.end());
     return *found;
@@ -140,7 +140,7 @@ TEST_CASE("a captured launch fetches through its texture, in the shape of its pi
 
 TEST_CASE("Thrust's calls fold under the user's, and a breakpoint in a functor stops") {
     const CapturePtr capture = capturedSample("thrust_transform");
-    const HostStep& transform = stepCalled(*capture, "thrust::transform");
+    const HostStep transform = stepCalled(*capture, "thrust::transform");
     CHECK(transform.isLibrary);
     CHECK(transform.callCount > 1);
     CHECK(std::ranges::count(capture->steps, "thrust::transform", &HostStep::name) == 1);

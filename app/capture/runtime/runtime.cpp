@@ -128,7 +128,7 @@ void Runtime::noteEnd(int status) {
     const std::string after = capture.steps.empty() ? "before any runtime call"
                                                     : fmt::format("after reaching {} at {}", capture.steps.back().name,
                                                                   describePlace(capture.steps.back().place));
-    const bool wasStopped = stop.stop_requested();
+    const bool wasStopped = stop.stop_requested() || WTERMSIG(status) == SIGINT || WTERMSIG(status) == SIGTERM;
     capture.ending = wasStopped ? Ending::Stopped : Ending::Crashed;
     capture.whyEnded =
         wasStopped ? fmt::format("The program was stopped {}.", after)
@@ -150,7 +150,7 @@ CapturePtr captureProgram(const ProgramBuild& build, const CaptureOptions& optio
         ending.request_stop();
     });
     auto capture = std::make_shared<Capture>(runtime::Runtime(build, options, ending.get_token()).serve());
-    if (capture->ending == Ending::Stopped && !stop.stop_requested()) {
+    if (capture->ending == Ending::Stopped && ending.stop_requested() && !stop.stop_requested()) {
         capture->ending = Ending::TimedOut;
         capture->whyEnded += fmt::format(" It had run for its limit of {:g} s.", options.seconds);
     }
