@@ -35,7 +35,9 @@ public:
     int run(int count, char** words) {
         const std::vector<std::string> all(words, words + count);
         if (const auto rest = std::ranges::find(all, "--");
-            rest != all.end() && std::find(all.begin(), rest, "run") != rest) {
+            rest != all.end() && std::any_of(all.begin(), rest, [](const std::string& word) {
+                return word == "run" || ui::isCodeFile(word);
+            })) {
             run_.programArguments.assign(rest + 1, all.end());
             count = static_cast<int>(rest - all.begin());
         }
@@ -65,8 +67,11 @@ private:
     }
 
     void addWindow() {
-        app_.add_option("FILE", window_.file, "An image, a .npy or a .cu to open in the window");
+        app_.add_option("FILE", files_,
+                        "An image, a .npy or a .cu to open in the window, and a program's other sources");
         addCompileOptions(app_, window_.compile);
+        app_.add_option("--card", run_.card, "The one that the simulator presents to your code");
+        app_.add_flag("--gdb", window_.listensToGdb, "Show the buffers that cuda-gdb sends");
         app_.add_option("--sample", sample_, listAlternatives(sampleNames));
         app_.add_option("--lab", lab_, listAlternatives(labNames));
         app_.add_option("--size", size_, "WIDTH,HEIGHT of the window");
@@ -76,6 +81,11 @@ private:
     }
 
     void openWindow() {
+        if (!files_.empty()) window_.file = files_[0];
+        if ((files_.size() > 1 || !run_.programArguments.empty()) && !ui::isCodeFile(window_.file))
+            throw Error("The window opens one image, or a .cu with its program's other sources and arguments.");
+        if (!files_.empty()) window_.input = {{files_.begin() + 1, files_.end()}, run_.programArguments};
+        if (!run_.card.empty()) window_.compile.card = &cardNamed(run_.card);
         window_.sample = choice<Sample>(sampleNames, sample_, "sample");
         window_.lab = choice<Lab>(labNames, lab_, "lab");
         if (!size_.empty()) {
@@ -198,6 +208,7 @@ private:
     CLI::App app_{"Warploupe shows what a CUDA kernel does to an image, down to one thread and one line.", "warploupe"};
     std::string device_ = "auto";
     ui::WindowOptions window_;
+    std::vector<std::string> files_;
     std::string sample_ = sampleNames[0];
     std::string lab_ = labNames[0];
     std::string size_;

@@ -10,11 +10,14 @@ Scene Labs::build(const Settings& settings, const Reporter& reporter) {
     if (settings.lab != Lab::Smoothing) smoothing_.reset();
     if (settings.lab != Lab::Wavelets) wavelets_.reset();
     if (settings.lab != Lab::Code) code_.reset();
+    if (settings.lab != Lab::Program) program_.reset();
     Scene scene;
     if (settings.lab == Lab::Smoothing) {
         scene = (smoothing_ ? *smoothing_ : smoothing_.emplace(device_)).build(settings, reporter);
     } else if (settings.lab == Lab::Code) {
         scene = (code_ ? *code_ : code_.emplace(device_)).build(settings, reporter);
+    } else if (settings.lab == Lab::Program) {
+        scene = (program_ ? *program_ : program_.emplace(device_)).build(settings, reporter);
     } else if (settings.lab == Lab::Texture) {
         scene = buildTextureScene(device_, settings, {reporter.stop});
     } else if (settings.wavelets.view == WaveletView::Matrix) {

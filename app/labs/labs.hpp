@@ -1,5 +1,6 @@
 #pragma once
 
+#include "labs/program/program_lab.hpp"
 #include "labs/scene.hpp"
 #include "labs/smoothing/smoothing_lab.hpp"
 #include "labs/user/code_lab.hpp"
@@ -26,6 +27,7 @@ private:
     std::optional<SmoothingLab> smoothing_;
     std::optional<WaveletLab> wavelets_;
     std::optional<CodeLab> code_;
+    std::optional<ProgramLab> program_;
     std::map<BufferPtr, Summary> summaries_;  // Of the last scene's tiles.
 };
 

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "analysis/statistics.hpp"
+#include "labs/program/program_report.hpp"
 #include "labs/settings.hpp"
 #include "labs/smoothing/ladder.hpp"
 #include "labs/user/code_report.hpp"
@@ -81,6 +82,11 @@ struct Plot {
     std::vector<Series> series;
 };
 
+struct ValueTable {
+    int columns = 0;  // 0 for a list, which may wrap.
+    std::vector<std::string> cells;
+};
+
 struct Outline {
     Box box;
     std::string label;
@@ -100,9 +106,11 @@ struct Pane {
     std::vector<Tile> tiles;
     std::vector<Outline> outlines;
     std::vector<Symbol> symbols;
-    std::vector<Plot> plots;  // Instead of tiles.
-    std::string message;      // Instead of either.
-    bool isWipe = false;      // The first tile shows left of a line, and the second right of it.
+    std::vector<Plot>
+        plots;  // Drawn instead of the tiles. A click on one selects along the first tile, if there is one.
+    ValueTable table;
+    std::string message;  // Instead of any of them.
+    bool isWipe = false;  // The first tile shows left of a line, and the second right of it.
     bool hasProbe = false;
 
     static Pane showing(std::string title, std::string caption, Tile tile);
@@ -155,7 +163,8 @@ struct Scene {
     std::optional<Probe> probe;
     std::optional<TextureRefusal> refusal;
     Layout textureLayout;
-    std::optional<CodeReport> code;
+    std::optional<CodeReport> code;  // For a program, only its verdict.
+    std::optional<ProgramReport> program;
 
     // These give the first such tile, or null.
     const Tile* tile(std::string_view id) const;

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 
+#include "labs/program/program_settings.hpp"
 #include "labs/smoothing/smoothing.hpp"
 #include "labs/texture/texture_settings.hpp"
 #include "labs/user/code_settings.hpp"
@@ -14,9 +15,9 @@
 
 namespace warploupe {
 
-enum class Lab { Smoothing, Wavelets, Texture, Code };
-inline constexpr std::array labNames{"smoothing", "wavelets", "texture", "code"};
-inline constexpr std::array labTitles{"Smoothing", "Wavelets", "Texture", "My code"};
+enum class Lab { Smoothing, Wavelets, Texture, Code, Program };
+inline constexpr std::array labNames{"smoothing", "wavelets", "texture", "code", "program"};
+inline constexpr std::array labTitles{"Smoothing", "Wavelets", "Texture", "My code", "Program"};
 
 inline constexpr int maxIterations = 10'000;
 
@@ -84,16 +85,20 @@ struct Settings {
     WaveletSettings wavelets;
     TextureSettings texture;
     CodeSettings code;
+    ProgramSettings program;
 
     Comparison comparison = Comparison::Off;
     Reference reference = Reference::Original;
     Pin pin;
 
-    // The lab's place on its timeline: an iteration, a level, a pass or a slice.
+    // The lab's place on its timeline: an iteration, a level, a pass, a slice or a program's call.
     int position() const;
     int lastPosition() const;
     void seek(int position);
     bool iterates() const { return lab == Lab::Smoothing || (lab == Lab::Code && code.pingPong); }
+    bool hasDocument() const { return lab == Lab::Code || lab == Lab::Program; }
+    // The program's launch at the current call, or the last of those that a library's call folds. -1 if none ran.
+    int launchAtCall() const;
     bool canCompare() const;
     // How many of the references, from the first, the lab has.
     std::size_t referenceCount() const { return lab == Lab::Code ? 8 : lab == Lab::Smoothing ? 7 : 3; }

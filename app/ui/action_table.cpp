@@ -1,39 +1,12 @@
+#include "ui/action_table.hpp"
+
 #include <algorithm>
 
-#include "ui/actions.hpp"
+#include "capture/capture.hpp"
 #include "ui/drawer/drawer.hpp"
 
-namespace warploupe::ui {
+namespace warploupe::ui::table {
 namespace {
-
-using Table = std::vector<Action>;
-using Make = std::function<Command(const Workspace&)>;
-constexpr ImGuiKeyChord ctrl = ImGuiMod_Ctrl;
-constexpr ImGuiKeyChord shift = ImGuiMod_Shift;
-
-Make always(Command command) {
-    return [command = std::move(command)](const Workspace&) { return command; };
-}
-
-Make onView(std::function<void(View&)> change) {
-    return [change = std::move(change)](const Workspace& workspace) {
-        View view = workspace.view;
-        change(view);
-        return view;
-    };
-}
-
-Make onSettings(std::function<void(Settings&)> change) {
-    return [change = std::move(change)](const Workspace& workspace) {
-        Settings settings = workspace.settings;
-        change(settings);
-        return settings;
-    };
-}
-
-Make showDialog(Dialog dialog) {
-    return onView([dialog](View& view) { view.dialog = dialog; });
-}
 
 Action toggle(const char* name, std::vector<ImGuiKeyChord> keys, const char* help, bool View::* flag) {
     return {"View",
@@ -52,62 +25,6 @@ void cycle(Enum& value, std::size_t count) {
 
 bool hasSubject(const Workspace& workspace) { return workspace.subject() != nullptr; }
 bool canCompare(const Workspace& workspace) { return workspace.scene && workspace.settings.canCompare(); }
-
-void addCode(Table& table) {
-    const auto edits = [](const Workspace& workspace) {
-        return workspace.document && workspace.settings.lab == Lab::Code;
-    };
-    const auto canGo = [edits](bool back) {
-        return [edits, back](const Workspace& workspace) {
-            return edits(workspace) && !(back ? workspace.document->earlier : workspace.document->later).empty();
-        };
-    };
-    table.push_back({"File",
-                     "New kernel",
-                     {ctrl | ImGuiKey_N},
-                     "Start a file of your own, with a small kernel in it.",
-                     always(NewCode{})});
-    table.push_back(
-        {"File",
-         "Edit a copy",
-         {},
-         "Copy the built-in kernel on screen to your Warploupe folder, and open it with the same arguments.",
-         always(EditCopy{}),
-         [](const Workspace& workspace) { return workspace.settings.lab != Lab::Code && workspace.stepOnScreen(); }});
-    table.push_back({"File",
-                     "Save code",
-                     {ctrl | ImGuiKey_S},
-                     "Write your edits to the file.",
-                     always(SaveCode{}),
-                     edits,
-                     {},
-                     false,
-                     true});
-    table.push_back({"File",
-                     "Undo edit",
-                     {ctrl | ImGuiKey_Z},
-                     "Take back the last change to the code.",
-                     always(UndoEdit{true}),
-                     canGo(true),
-                     {},
-                     true,
-                     true});
-    table.push_back({"File",
-                     "Redo edit",
-                     {ctrl | ImGuiKey_Y, ctrl | shift | ImGuiKey_Z},
-                     "Make that change again.",
-                     always(UndoEdit{false}),
-                     canGo(false),
-                     {},
-                     true,
-                     true});
-    table.push_back({"File",
-                     "Open reference…",
-                     {},
-                     "Choose the image that your kernel's result is compared with.",
-                     showDialog(Dialog::Reference),
-                     [](const Workspace& workspace) { return workspace.settings.lab == Lab::Code; }});
-}
 
 void addFile(Table& table) {
     table.push_back({"File",
@@ -145,6 +62,12 @@ void addFile(Table& table) {
                                "16 × 16, with a colour for each edge: the one for address modes."};
     for (std::size_t i = 0; i < sampleTitles.size(); ++i)
         table.push_back({"Samples", sampleTitles[i], {}, helps[i], always(OpenSample{static_cast<Sample>(i)})});
+    for (std::size_t i = 0; i < samplePrograms().size(); ++i)
+        table.push_back({"Samples",
+                         samplePrograms()[i].title,
+                         {},
+                         "Run this program, and step through its calls.",
+                         always(OpenProgram{i})});
     table.push_back({"Samples",
                      "Gallery of mistakes…",
                      {},
@@ -156,7 +79,8 @@ void addLabs(Table& table) {
     constexpr std::array helps{"Ping-pong a smoothing kernel between two buffers.",
                                "Split an image into subbands with Mallat's algorithm, and put it together again.",
                                "See what the texture unit returns for any coordinate and any setting.",
-                               "Run a kernel of your own on the image, edit it live, and see its bugs on the picture."};
+                               "Run a kernel of your own on the image, edit it live, and see its bugs on the picture.",
+                               "Step through a whole CUDA program, call by call, and into its launches."};
     for (int i = 0; i < std::ssize(labTitles); ++i) {
         const auto lab = static_cast<Lab>(i);
         table.push_back({"Lab",
@@ -380,14 +304,18 @@ void addWindow(Table& table) {
 }
 
 }  // namespace
+}  // namespace warploupe::ui::table
+
+namespace warploupe::ui {
 
 const std::vector<Action>& allActions() {
-    static const Table table = [] {
+    using namespace table;
+    static const Table actions = [] {
         Table all;
-        for (const auto add : {addFile, addLabs, addView, addGo, addDebug, addWindow}) add(all);
+        for (const auto add : {addFile, addLabs, addView, addGo, addProgram, addDebug, addGdb, addWindow}) add(all);
         return all;
     }();
-    return table;
+    return actions;
 }
 
 }  // namespace warploupe::ui

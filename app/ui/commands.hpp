@@ -15,6 +15,7 @@ namespace warploupe::ui {
 
 struct OpenFile {
     std::string path;
+    ProgramInput input;  // If it is a program.
 };
 struct OpenSample {
     Sample sample;
@@ -62,14 +63,28 @@ struct ShowWitness {
 struct OpenReference {
     std::string path;
 };
+struct CopyText {
+    std::string text;
+};
+// What stops cuda-gdb at the selected thread and line, or only the condition.
+struct CopyBreakpoint {
+    bool conditionOnly;
+};
+struct ExportLaunch {
+    std::string folder;
+};
+struct ListenToGdb {
+    bool on;
+};
 struct CancelWork {};
 struct DismissNotice {};
 struct Quit {};
 
 // Settings and a View replace the workspace's own.
-using Command = std::variant<Settings, View, OpenFile, OpenSample, Seek, Play, Select, PinResult, SaveView, SaveBuffer,
-                             FollowInput, GoToThread, DebugMove, DebugSeek, DebugToWrite, FocusLane, ShowWitness,
-                             OpenReference, CodeCommand, CancelWork, DismissNotice, Quit>;
+using Command =
+    std::variant<Settings, View, OpenFile, OpenSample, Seek, Play, Select, PinResult, SaveView, SaveBuffer, FollowInput,
+                 GoToThread, DebugMove, DebugSeek, DebugToWrite, FocusLane, ShowWitness, OpenReference, CodeCommand,
+                 CopyText, CopyBreakpoint, ExportLaunch, ListenToGdb, CancelWork, DismissNotice, Quit>;
 using Commands = std::vector<Command>;
 
 }  // namespace warploupe::ui

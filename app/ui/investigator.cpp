@@ -55,6 +55,10 @@ void Investigator::startTask(Worker& worker, Worker::Job work, double graceSecon
 }
 
 void Investigator::update() {
+    // By now the scene is that of the witness's launch.
+    if (const StepPtr& step = workspace_.scene->step; witness_ && step)
+        chosenThread_ = {step,
+                         step->launch.grid.numberOf(witness_->witness.thread.block, witness_->witness.thread.thread)};
     refreshExplanation();
     refreshFiles();
     if (showsDebugger(workspace_.view)) refreshDebugger();
@@ -262,9 +266,6 @@ void Investigator::handle(const GoToThread& command) {
 }
 
 void Investigator::handle(const ShowWitness& command) {
-    const StepPtr& step = workspace_.scene->step;
-    if (!step) return;
-    chosenThread_ = {step, step->launch.grid.numberOf(command.witness.thread.block, command.witness.thread.thread)};
     witness_ = command;
     workspace_.view.showDrawer = true;
     workspace_.view.drawer = Drawer::Source;

@@ -38,7 +38,8 @@ public:
         if (!options.description.empty()) landmarks::enable();
         session_.apply(options.compile);
         if (options.file.empty() || isCodeFile(options.file)) session_.apply(OpenSample{options.sample});
-        if (!options.file.empty()) session_.apply(OpenFile{options.file});
+        if (!options.file.empty()) session_.apply(OpenFile{options.file, options.input});
+        if (options.listensToGdb) session_.apply(ListenToGdb{true});
     }
 
     void run() {
@@ -98,6 +99,7 @@ private:
         renderer_.beginFrame(toRgb(theme().canvas), theme().diverging);
         Ui ui{workspace, commands, renderer_, device_};
         drawLayout(ui);
+        if (!copied_.empty()) landmarks::text("Clipboard: " + copied_);
         window_.render();
         session_.setVisiblePixels(ui.visiblePixels);
         if (const std::optional<std::string> failure = renderer_.takeFailure()) session_.fail(*failure);
@@ -117,10 +119,16 @@ private:
         if (!commands.empty()) framesOwed_ = framesToSettle;
         if (const std::optional<std::string> path = session_.takeViewToSave()) viewToSave_ = path;
 
+        if (const std::optional<std::string> text = session_.takeClipboard()) {
+            ImGui::SetClipboardText(text->c_str());
+            copied_ = *text;
+        }
+
         const Workspace& workspace = session_.workspace();
         window_.setFullScreen(workspace.view.presenting);
-        window_.setTitle(workspace.settings.source.full ? workspace.settings.source.name + " – Warploupe"
-                                                        : "Warploupe");
+        const bool edits = workspace.settings.hasDocument() && workspace.document;
+        const std::string subject = edits ? fileNameOf(workspace.document->path) : workspace.settings.source.name;
+        window_.setTitle(subject.empty() ? "Warploupe" : subject + " – Warploupe");
     }
 
     void saveScreenshot() {
@@ -140,6 +148,7 @@ private:
     int inputs_ = 0;
     std::optional<Stopwatch> sinceInput_;
     std::optional<std::string> viewToSave_;
+    std::string copied_;
 };
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "capture/nvcc.hpp"
 #include "image/samples.hpp"
 #include "labs/settings.hpp"
+#include "ui/code/document.hpp"
 
 namespace warploupe::ui {
 
@@ -16,6 +17,8 @@ struct WindowOptions {
     Lab lab = Lab::Smoothing;
     std::optional<std::array<int, 2>> size;
     CompileOptions compile;
+    ProgramInput input;
+    bool listensToGdb = false;
     bool interop = true;
     std::string screenshot;   // If given: save the window once it is idle, and end.
     std::string description;  // If given: keep this file up to date with ui/landmarks.hpp's JSON.

@@ -35,7 +35,7 @@ Session::Session(Device& device, std::function<void()> wake, Settings settings)
       sideWorker_(wake),
       openWorker_(wake),
       saveWorker_(std::move(wake)) {
-    if (workspace_.settings.lab == Lab::Code) return;
+    if (workspace_.settings.hasDocument()) return;
     workspace_.notice = {
         Notice::Kind::Hint,
         "Try it: press Space to play, scroll to zoom, and click a pixel to see which thread wrote it."};
@@ -70,12 +70,20 @@ void Session::handle(const Settings& settings) {
         workspace_.playing = false;
         next.wavelets.coefficient.reset();
     }
-    if (next.lab == Lab::Code && current.lab != Lab::Code) workshop_.showEditor();
-    workspace_.view.finding = -1;
+    const bool enters = next.hasDocument() && next.lab != current.lab;
+    if (next.program.launch != current.program.launch || next.program.buffer != current.program.buffer) {
+        workspace_.view.cameras = {};
+        workspace_.selection.reset();
+    }
+    // A launch is stepped in the debugger, and the host's calls in the editor.
+    if ((next.program.launch >= 0) != (current.program.launch >= 0))
+        workspace_.view.drawer = next.program.launch >= 0 ? Drawer::Source : Drawer::Editor;
+    if (next.code != current.code || next.program.capture != current.program.capture) workspace_.view.finding = -1;
     if (next.wavelets.transform.levels != current.wavelets.transform.levels)
         next.wavelets.level = next.wavelets.transform.levels;
     current = std::move(next);
     rebuild();
+    if (enters) workshop_.onEnter();
 }
 
 // Hints and confirmations last until the user does something else. A failure stays until it is dismissed.
@@ -138,7 +146,7 @@ void Session::handle(const PinResult&) {
 
 void Session::handle(const OpenFile& command) {
     workspace_.folder = folderOf(command.path);
-    if (isCodeFile(command.path)) return workshop_.open(command.path);
+    if (isCodeFile(command.path)) return workshop_.open(command.path, command.input);
     open(fileNameOf(command.path), [path = command.path] { return loadImage(path); });
 }
 
@@ -175,7 +183,8 @@ void Session::adopt(Source source) {
     if (workspace_.settings.source.full && workspace_.notice && workspace_.notice->kind == Notice::Kind::Failure)
         workspace_.notice.reset();
     Settings next = workspace_.settings;
-    if (source.full->shape.rank == 1 && next.lab != Lab::Code) next.lab = Lab::Wavelets;
+    if (next.lab == Lab::Program && next.source.full) next.lab = workspace_.document ? Lab::Code : Lab::Smoothing;
+    if (source.full->shape.rank == 1 && !next.hasDocument()) next.lab = Lab::Wavelets;
     next.source = std::move(source);
     handle(next);
 }
@@ -287,7 +296,8 @@ bool Session::advancePlay() {
 
 bool Session::showActivity() {
     const bool opening = openWorker_.busy() && !openingName_.empty();
-    const char* inquiry = workshop_.isCompiling() ? "Compiling"
+    const std::string building = workshop_.activity();
+    const char* inquiry = workshop_.isCompiling() ? building.c_str()
                           : answered_ == request_ ? investigator_.activity()
                                                   : nullptr;
     const bool working = opening || answered_ != request_ || inquiry != nullptr || isChecking();
@@ -308,6 +318,7 @@ bool Session::update() {
     sceneWorker_.poll();
     changed = advancePlay() || changed;
     changed = workshop_.update() || changed;
+    pollGdb();
     if (!isWorking()) sinceRequest_.restart();
     if (workspace_.playing) investigator_.forget();
     if (sceneIsCurrent() && !workspace_.playing) investigator_.update();
@@ -318,7 +329,7 @@ bool Session::update() {
 
 std::optional<double> Session::secondsUntilUpdate() const {
     if (workspace_.playing && sceneIsCurrent()) return std::max(0.0, secondsPerStep() - sincePlayStep_.seconds());
-    if (isWorking() || workspace_.document) return 0.1;  // A document is watched for changes.
+    if (isWorking() || workspace_.document || gdbLink_) return 0.1;  // Their files are watched for changes.
     return std::nullopt;
 }
 

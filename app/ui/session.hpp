@@ -14,6 +14,10 @@
 #include "ui/mailbox.hpp"
 #include "ui/workspace.hpp"
 
+namespace warploupe {
+class GdbLink;
+}
+
 namespace warploupe::ui {
 
 // Owns the workspace. It is the one place where commands are applied, and it sends all slow work to other threads.
@@ -35,6 +39,7 @@ public:
     // SaveView needs the window's pixels: it takes the path from here, and gives them to save().
     std::optional<std::string> takeViewToSave() { return std::exchange(viewToSave_, std::nullopt); }
     void save(std::function<Image()> produce, const std::string& path);
+    std::optional<std::string> takeClipboard() { return std::exchange(clipboard_, std::nullopt); }
     void setVisiblePixels(const Rect& area) { workspace_.visiblePixels = area; }
     void fail(std::string text) { workspace_.notice = {Notice::Kind::Failure, std::move(text)}; }
 
@@ -52,6 +57,10 @@ private:
     void handle(const FollowInput& command);
     void handle(const OpenReference& command);
     void handle(const CodeCommand& command) { workshop_.handle(command); }
+    void handle(const CopyText& command);
+    void handle(const CopyBreakpoint& command);
+    void handle(const ExportLaunch& command);
+    void handle(const ListenToGdb& command);
     void handle(const auto& command) { investigator_.handle(command); }
     void handle(const CancelWork& command);
     void handle(const DismissNotice&) { workspace_.notice.reset(); }
@@ -66,6 +75,7 @@ private:
     void revertToScene();
     void embellish();
     void refreshHistogram();
+    void pollGdb();
     bool advancePlay();
     bool showActivity();
     double secondsPerStep() const;
@@ -79,6 +89,8 @@ private:
     Workspace workspace_;
     bool quit_ = false;
     std::optional<std::string> viewToSave_;
+    std::optional<std::string> clipboard_;
+    std::shared_ptr<GdbLink> gdbLink_;
 
     int request_ = 0;    // Counts rebuilds, to tell the newest from those that it replaced.
     int answered_ = 0;   // The newest that has ended.

@@ -20,7 +20,7 @@ struct Camera {
 
 enum class Drawer { Editor, Source, Printed, Histogram, Profile, Change, Kernels, Subbands, Filters, HostCode };
 
-enum class Dialog { None, Open, SaveView, SaveBuffer, Reference, Keys, Gallery };
+enum class Dialog { None, Open, SaveView, SaveBuffer, Export, Reference, Keys, Gallery };
 
 inline constexpr std::array mapNames{"off",         "block",  "warp",   "lane",         "threadIdx.x",
                                      "threadIdx.y", "thread", "writes", "instructions", "variable"};

@@ -178,6 +178,13 @@ int dropDown(const char* id, int current, Names names, std::string_view help, st
     return chosen;
 }
 
+int dropDown(const char* id, int current, const std::vector<std::string>& names, std::string_view help) {
+    std::vector<const char*> plain;
+    plain.reserve(names.size());
+    for (const std::string& name : names) plain.push_back(name.c_str());
+    return dropDown(id, current, Names(plain), help);
+}
+
 int toolbarDropDown(const char* id, int current, Names names, std::string_view help, std::string_view prefix) {
     const float width = buttonWidth(fmt::format("{}{}", prefix, names[current])) + ImGui::GetFrameHeight();
     continueLine(width);

@@ -10,6 +10,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "ui/landmarks.hpp"
 #include "ui/theme.hpp"
@@ -56,6 +57,7 @@ int segments(const char* id, int current, Names names, Names helps, const std::f
 // A drop-down list, `width` wide or filling the line, that shows `prefix` before the choice.
 int dropDown(const char* id, int current, Names names, std::string_view help, std::string_view prefix = {},
              float width = -1);
+int dropDown(const char* id, int current, const std::vector<std::string>& names, std::string_view help);
 // A drop-down in a toolbar: as wide as its text, and on the next line if it must be.
 int toolbarDropDown(const char* id, int current, Names names, std::string_view help, std::string_view prefix);
 

@@ -33,6 +33,8 @@ struct Workspace {
     Investigation investigation;
     std::optional<Document> document;
     CompileOptions compileOptions;
+    ProgramInput programInput;
+    std::string gdbScript;  // Its path, while the window listens to cuda-gdb.
     Question question = Question::None;
     Rect visiblePixels;  // Of tileWithStep(): where a slow map starts.
 

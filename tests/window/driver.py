@@ -23,7 +23,7 @@ class Window:
         self.description = Path(folder) / "window.json"
         self.description.unlink(missing_ok=True)
         xdotool("mousemove", size[0] - 3, size[1] - 3)
-        command = [program, *map(str, arguments), "--size", f"{size[0]},{size[1]}", "--describe", self.description]
+        command = [program, "--size", f"{size[0]},{size[1]}", "--describe", self.description, *map(str, arguments)]
         self.process = subprocess.Popen(command, cwd=folder)
         self.state = {}
         try:

@@ -1,6 +1,7 @@
 // What can be said of a launch before it runs and after: its limits, its textures' settings, and unwritten output.
 
 #include <algorithm>
+#include <utility>
 
 #include "analysis/checks/check.hpp"
 #include "analysis/checks/finding_log.hpp"

@@ -57,9 +57,9 @@ void DataFlow::report(Explanation& explanation) const {
             } else if (store < 0) {
                 const Touch& touch = touches_[node.second];
                 store = static_cast<int>(explanation.sharedStores.size());
-                explanation.sharedStores.push_back({ptx::plainName(replay_.source().program.sharedArrays[touch.array].name),
-                                                    touch.byte, replay_.block().threadNumber(0, 0) + touch.thread,
-                                                    touch.place});
+                explanation.sharedStores.push_back(
+                    {ptx::plainName(replay_.source().program.sharedArrays[touch.array].name), touch.byte,
+                     replay_.block().threadNumber(0, 0) + touch.thread, touch.place});
             }
             pending.emplace_back(node.first, store);
         }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <utility>
 
 #include "analysis/debugger/replay.hpp"
 #include "device/simulated_device.hpp"
@@ -69,16 +70,29 @@ Pane paneOf(Device& device, Image values, Scalar scalar, const std::string& id, 
         full = 1;
     }
     Tile tile{.id = id, .image = upload(device, values), .range = {0, full}, .opaque = true};
-    if (values.shape.height == 1 && values.shape.width > 1) {
-        Plot plot = plotOfRow(device, tile.image, 0, "");
-        for (Series& series : plot.series) series.points = values.shape.width <= 128;
-        return {.extent = {0, 0, 4, 3}, .plots = {std::move(plot)}};
-    }
     const Summary summary = summarise(device, tile.image);
     tile.isSigned = summary.minimum < 0 && -summary.minimum > summary.maximum / 2;
     if (tile.isSigned) tile.range = {-contrastOf(summary), contrastOf(summary)};
     if (!tile.isSigned && summary.maximum > 4 * full) tile.range.high = summary.maximum;
-    return Pane::showing("", "", std::move(tile));
+    Pane pane = Pane::showing("", "", tile);
+    if (values.shape.height > 1 || values.shape.width <= 16) return pane;
+    pane.extent = {0, 0, 4, 3};
+    pane.plots = {plotOfRow(device, tile.image, 0, "")};
+    for (Series& series : pane.plots[0].series) series.points = values.shape.width <= 128;
+    return pane;
+}
+
+Pane paneOfArgument(Device& device, const Step& step, const StepPtr& shown, int argument, bool isResult,
+                    const std::string& dtype, const std::string& id, bool normalised) {
+    const auto bufferIn = [&](const Step& each) {
+        return isResult ? each.results[argument] : each.launch.arguments[argument].buffer;
+    };
+    const BufferPtr buffer = bufferIn(step);
+    Pane pane = paneOf(device, valuesOf(*buffer, dtype), buffer->layout.format.scalar, id, normalised);
+    Tile& tile = pane.tiles[0];
+    if (shown) tile.standsFor = bufferIn(*shown);
+    if (isResult) std::tie(tile.step, tile.argument) = std::pair{shown, argument};
+    return pane;
 }
 
 std::vector<Rect> pixelsOf(const Finding& finding, const Step& step, int argument) {

@@ -1,6 +1,7 @@
 #include "labs/user/code_lab.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "analysis/checks/hints.hpp"
 #include "base/text.hpp"
@@ -103,6 +104,7 @@ void CodeLab::bind(const Settings& settings, const Reporter& reporter) {
     report_.sampler = user.sampler = code.sampler.value_or(user.sampler);
     report_.controls = proposeControls(kernel, origin ? &origin->launch : nullptr, code.bindings);
     resolveBindings(report_.controls, code.bindings, user);
+    user.grid.sharedLimit = code.sharedLimit;
     UserLaunch launch = prepareLaunch(host_, kernel, user);
 
     const std::vector<Argument>& arguments = launch.launch.arguments;
@@ -247,15 +249,10 @@ void CodeLab::check(const Scene& scene, const Reporter& reporter) {
 }
 
 Pane CodeLab::paneFor(int argument, bool isResult, bool normalised) {
-    const Launch& launch = step_ ? step_->launch : run_->user().launch;
-    const Buffer& buffer = isResult ? *step_->results[argument] : *launch.arguments[argument].buffer;
-    Pane pane = paneOf(device_, valuesOf(buffer, run_->user().shapes[argument].dtype), buffer.layout.format.scalar,
-                       isResult ? "out" : "in", normalised);
-    pane.title = fmt::format("{} {}", isResult ? "writes" : "reads", launch.arguments[argument].name);
-    for (Tile& tile : pane.tiles) {
-        if (shown_) tile.standsFor = isResult ? shown_->results[argument] : shown_->launch.arguments[argument].buffer;
-        if (isResult) std::tie(tile.step, tile.argument) = std::pair{shown_, argument};
-    }
+    const Step step = step_ ? *step_ : Step{run_->user().launch};
+    Pane pane = paneOfArgument(device_, step, shown_, argument, isResult, run_->user().shapes[argument].dtype,
+                               isResult ? "out" : "in", normalised);
+    pane.title = fmt::format("{} {}", isResult ? "writes" : "reads", step.launch.arguments[argument].name);
     return pane;
 }
 
@@ -280,7 +277,7 @@ Scene CodeLab::sceneOf(const Settings& settings, const Reporter& reporter) {
     if (reads.extent.width != writes.extent.width || reads.extent.height != writes.extent.height) writes.camera = 1;
     scene.flows = !run_ || shownInput_ >= 0 || !step_;
     scene.panes = scene.flows ? std::vector{reads, writes} : std::vector{writes};
-    if (compares && !writes.tiles.empty()) compare(scene, reads, reporter);
+    if (compares && !writes.tiles.empty() && writes.plots.empty()) compare(scene, reads, reporter);
     return scene;
 }
 

@@ -35,6 +35,7 @@ struct CodeSettings {
     int iteration = 1;
     std::uint32_t seed = 0;
     std::int64_t budget = defaultBudget;
+    std::size_t sharedLimit = Grid().sharedLimit;
     bool fullSize = false;  // On a card, where the other labs always use every pixel.
     bool anyway = false;    // On the card despite findings.
 

@@ -1,14 +1,11 @@
 // The settings of "My code".
 
-#include <imgui_stdlib.h>
-
 #include <algorithm>
 #include <cmath>
 
-#include "base/text.hpp"
-#include "ui/actions.hpp"
 #include "ui/code/code_panels.hpp"
 #include "ui/panels/help_texts.hpp"
+#include "ui/program/program_panels.hpp"
 #include "ui/widgets.hpp"
 
 namespace warploupe::ui {
@@ -16,42 +13,8 @@ namespace {
 
 void chooseAmong(const char* id, const std::vector<std::string>& choices, const std::string& current,
                  std::string& chosen, const char* help) {
-    std::vector<const char*> names;
-    names.reserve(choices.size());
-    for (const std::string& choice : choices) names.push_back(choice.c_str());
     const auto index = static_cast<int>(std::ranges::find(choices, current) - choices.begin());
-    if (const int next = dropDown(id, index, names, help); next != index) chosen = choices[next];
-}
-
-// One entry a line.
-void drawList(const char* label, std::vector<std::string>& entries, const char* help) {
-    std::string typed;
-    for (const std::string& entry : entries) typed += entry + "\n";
-    dimText(help);
-    ImGui::InputTextMultiline(fmt::format("##{}", label).c_str(), &typed, {em(24), em(3.8f)});
-    landmarks::item(label);
-    if (!ImGui::IsItemDeactivatedAfterEdit()) return;
-    entries.clear();
-    for (const std::string_view line : splitLines(typed)) {
-        if (!line.empty()) entries.emplace_back(line);
-    }
-}
-
-void drawCompiling(Ui& ui, const Document& document) {
-    if (button("Compile…", "Macros, folders of headers, and a template to instantiate.")) ImGui::OpenPopup("compiling");
-    if (!ImGui::BeginPopup("compiling")) return;
-    CompileOptions options = ui.workspace.compileOptions;
-    drawList("Macros", options.defines, "Macros (-D), one a line: NAME or NAME=VALUE");
-    drawList("Header folders", options.includeFolders, "Folders of headers (-I), one a line");
-    std::string instance = document.instance;
-    dimText("A template kernel to instantiate");
-    ImGui::SetNextItemWidth(em(24));
-    ImGui::InputTextWithHint("##instance", "blur<3>", &instance);
-    landmarks::item("Template");
-    if (ImGui::IsItemDeactivatedAfterEdit()) ui.commands.emplace_back(Instantiate{instance});
-    if (button("Done", "Close this.")) ImGui::CloseCurrentPopup();
-    if (options != ui.workspace.compileOptions) ui.commands.emplace_back(options);
-    ImGui::EndPopup();
+    if (const int next = dropDown(id, index, choices, help); next != index) chosen = choices[next];
 }
 
 void drawSampler(CodeSettings& code, const CodeReport& report) {
@@ -121,7 +84,8 @@ void drawCodePanel(Ui& ui) {
     }
     if (std::ranges::count(report.controls, Control::Kind::Texture, &Control::kind) > 0) drawSampler(code, report);
     if (!report.controls.empty()) drawRunning(ui, code, report);
-    drawCompiling(ui, *workspace.document);
+    drawCardChoice(ui);
+    drawCompileSettings(ui);
 }
 
 }  // namespace warploupe::ui

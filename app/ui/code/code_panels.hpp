@@ -8,6 +8,10 @@
 namespace warploupe::ui {
 
 void drawCodePanel(Ui& ui);
+// A button that opens the macros, the folders of headers and the like.
+void drawCompileSettings(Ui& ui);
+// A field with one entry a line, under its help.
+void drawLineList(const char* label, std::vector<std::string>& entries, const char* help);
 // A row of the settings for one parameter.
 void drawControl(const Control& control, const CodeReport& report, Bindings& bindings);
 
@@ -22,12 +26,14 @@ struct LineNote {
     ImU32 colour = 0;
     std::string text;
 };
-// `goToLine` is 0, or a line to put the cursor on.
-void drawEditor(Ui& ui, const Document& document, const std::vector<LineNote>& notes, int goToLine);
+// `goToLine` is a line to put the cursor on, and `currentLine` one to bring into view when it changes. Either may be 0.
+void drawEditor(Ui& ui, const Document& document, const std::vector<LineNote>& notes, int goToLine, int currentLine);
 // Returns a line to go to, or 0.
 int drawFindings(Ui& ui, const Document& document, const Scene& scene);
 
-// The pixels of a tile that the findings affect.
+inline constexpr ImU32 paintColour = IM_COL32(255, 40, 110, 255);
+// The pixels of a tile that the findings affect, as far as the view shows them.
+std::vector<Rect> paintOn(const Workspace& workspace, const Tile& tile);
 void drawPaint(const Ui& ui, const Tile& tile, const Projection& projection);
 
 void drawGallery(Ui& ui);

@@ -1,6 +1,6 @@
 #pragma once
 
-// The file that is open in "My code", and the commands that work on it.
+// The file that is open in "My code" and "Program", and the commands that work on it.
 
 #include <optional>
 #include <string>
@@ -15,7 +15,7 @@ namespace warploupe::ui {
 
 struct Document {
     std::string path;
-    bool isOnDisk = true;  // A mistake from the gallery gets its file when it is first saved.
+    bool isOnDisk = true;  // A sample or a mistake from the gallery gets its file when it is first saved.
     // With LF line ends and no BOM. Saving puts back what the file had, and leaves all other bytes alone.
     std::string text;
     std::string savedText;
@@ -40,6 +40,14 @@ struct Document {
 
 inline bool isCodeFile(const std::string& path) { return extensionOf(path) == ".cu" || extensionOf(path) == ".cuh"; }
 
+// What a program is run with.
+struct ProgramInput {
+    std::vector<std::string> otherSources;
+    std::vector<std::string> arguments;
+    std::string text;  // Its standard input.
+    bool operator==(const ProgramInput&) const = default;
+};
+
 // What the window must ask before it goes on.
 enum class Question { None, Unsaved, ChangedOnDisk };
 enum class Answer { Save, Discard, Cancel };
@@ -49,6 +57,10 @@ struct EditCopy {};
 struct OpenMistake {
     const Mistake* mistake;
 };
+struct OpenProgram {
+    std::size_t sample;
+};
+struct RunProgram {};
 struct ShowFix {
     bool shown;
 };
@@ -62,7 +74,7 @@ struct SaveCode {};
 struct Instantiate {
     std::string kernel;
 };
-using CodeCommand = std::variant<NewCode, EditCopy, OpenMistake, ShowFix, EditText, UndoEdit, SaveCode, Instantiate,
-                                 CompileOptions, Answer>;
+using CodeCommand = std::variant<NewCode, EditCopy, OpenMistake, OpenProgram, RunProgram, ProgramInput, ShowFix,
+                                 EditText, UndoEdit, SaveCode, Instantiate, CompileOptions, Answer>;
 
 }  // namespace warploupe::ui

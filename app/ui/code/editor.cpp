@@ -1,5 +1,6 @@
 // Dear ImGui's text field does the editing, with its own text invisible. The highlighted text is painted over it.
 
+#include <imgui.h>
 #include <imgui_internal.h>
 #include <imgui_stdlib.h>
 
@@ -19,6 +20,7 @@ struct Typing {
     int lengthBefore = 0;
     int wantedCursor = -1;
     int revision = 0;
+    int currentLine = 0;
 };
 
 int assistTyping(ImGuiInputTextCallbackData* field) {
@@ -42,6 +44,39 @@ int assistTyping(ImGuiInputTextCallbackData* field) {
         field->DeleteChars(field->CursorPos - 5, 4);
     }
     return 0;
+}
+
+// The field takes only UTF-8, so a byte of another encoding passes through it as a private character.
+constexpr unsigned firstStandIn = 0xef00;
+
+template <typename Visit>
+void forEachCharacter(std::string_view text, const Visit& visit) {
+    while (!text.empty()) {
+        unsigned code = 0;
+        const int length = ImTextCharFromUtf8(&code, text.begin(), text.end());
+        text.remove_prefix(visit(code, text.substr(0, length)));
+    }
+}
+
+std::string toField(std::string_view bytes) {
+    std::string shown;
+    forEachCharacter(bytes, [&](unsigned code, std::string_view own) {
+        const bool standsIn = code == IM_UNICODE_CODEPOINT_INVALID || code - firstStandIn < 256;
+        std::array<char, 5> standIn{};
+        if (standsIn) ImTextCharToUtf8(standIn.data(), firstStandIn + static_cast<unsigned char>(own[0]));
+        shown += standsIn ? standIn.data() : own;
+        return standsIn ? 1 : own.size();
+    });
+    return shown;
+}
+
+std::string fromField(std::string_view shown) {
+    std::string bytes;
+    forEachCharacter(shown, [&](unsigned code, std::string_view own) {
+        bytes += code - firstStandIn < 256 ? std::string(1, static_cast<char>(code)) : std::string(own);
+        return own.size();
+    });
+    return bytes;
 }
 
 int startOfLine(std::string_view text, int line) {
@@ -87,7 +122,7 @@ void paintLines(ImGuiWindow& field, ImVec2 origin, float gutterLeft, std::string
 
 }  // namespace
 
-void drawEditor(Ui& ui, const Document& document, const std::vector<LineNote>& notes, int goToLine) {
+void drawEditor(Ui& ui, const Document& document, const std::vector<LineNote>& notes, int goToLine, int currentLine) {
     static Typing typing;
     const UseFont font(theme().mono, 0.85f);
     const ImGuiID id = ImGui::GetID("##code");
@@ -97,19 +132,23 @@ void drawEditor(Ui& ui, const Document& document, const std::vector<LineNote>& n
     ImGui::GetWindowDrawList()->AddRectFilled(corner, {corner.x + size.x, corner.y + size.y}, theme().canvas);
     ImGui::SetCursorScreenPos({corner.x + gutter, corner.y});
 
+    const std::string before = toField(document.text);
     int shownLine = goToLine;
     if (std::exchange(typing.revision, document.revision) != document.revision) {
         if (ImGuiInputTextState* state = ImGui::GetInputTextState(id)) state->ReloadUserBufAndKeepSelection();
-        typing.wantedCursor = ImGui::GetActiveID() == id ? document.cursor : -1;
+        typing.wantedCursor = ImGui::GetActiveID() == id
+                                  ? static_cast<int>(toField(document.text.substr(0, document.cursor)).size())
+                                  : -1;
         const std::size_t place = document.cursor > 0 ? document.cursor : document.text.find("__global__");
         shownLine = 1 + static_cast<int>(
                             std::ranges::count(document.text.substr(0, place == std::string::npos ? 0 : place), '\n'));
     }
+    if (std::exchange(typing.currentLine, currentLine) != currentLine && goToLine == 0) shownLine = currentLine;
     if (goToLine > 0) {
-        typing.wantedCursor = startOfLine(document.text, goToLine);
+        typing.wantedCursor = startOfLine(before, goToLine);
         ImGui::SetKeyboardFocusHere();
     }
-    std::string code = document.text;
+    std::string code = before;
     typing.lengthBefore = static_cast<int>(code.size());
     for (const ImGuiCol role : {ImGuiCol_Text, ImGuiCol_FrameBg, ImGuiCol_NavCursor}) ImGui::PushStyleColor(role, 0);
     const bool edited =
@@ -120,8 +159,8 @@ void drawEditor(Ui& ui, const Document& document, const std::vector<LineNote>& n
     ImGui::PopStyleColor(3);
     landmarks::item("Editor field");
     // Escape would put back the text that the field had when it took the focus.
-    if (ImGui::IsKeyPressed(ImGuiKey_Escape)) code = document.text;
-    if (edited && code != document.text) ui.commands.emplace_back(EditText{code});
+    if (ImGui::IsKeyPressed(ImGuiKey_Escape)) code = before;
+    if (edited && code != before) ui.commands.emplace_back(EditText{fromField(code)});
 
     const ImVector<ImGuiWindow*>& children = ImGui::GetCurrentWindow()->DC.ChildWindows;
     if (children.empty()) return;

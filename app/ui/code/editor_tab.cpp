@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "capture/capture.hpp"
 #include "ui/actions.hpp"
 #include "ui/code/code_panels.hpp"
 #include "ui/drawer/drawer.hpp"
@@ -29,6 +30,14 @@ std::vector<LineNote> notesFor(const Workspace& workspace, const Document& docum
     return notes;
 }
 
+// Of the program's current call, if it is in this file. Otherwise 0.
+int lineOfCall(const Settings& settings) {
+    const CapturePtr& capture = settings.program.capture;
+    if (settings.lab != Lab::Program || !capture || capture->calls.empty()) return 0;
+    const ProgramPlace& place = capture->steps[capture->calls[settings.program.call].step].place;
+    return place.file == 0 ? place.line : 0;
+}
+
 void drawWelcome(Ui& ui) {
     ImGui::Dummy({0, em(0.5f)});
     paragraph("Run a kernel of your own on the image, with or without a card, and see what is wrong with it.",
@@ -49,7 +58,10 @@ void drawEditorTab(Ui& ui, const Scene& scene) {
     const Document& document = *ui.workspace.document;
     const float side = std::clamp(ImGui::GetContentRegionAvail().x * 0.34f, em(16), em(32));
     ImGui::BeginChild("editor", {-side, 0});
-    drawEditor(ui, document, notesFor(ui.workspace, document), std::exchange(goToLine, 0));
+    const int current = document.isCompiled && document.errors.empty() ? lineOfCall(ui.workspace.settings) : 0;
+    std::vector<LineNote> notes = notesFor(ui.workspace, document);
+    notes.push_back({current, theme().accent});
+    drawEditor(ui, document, notes, std::exchange(goToLine, 0), current);
     ImGui::EndChild();
     ImGui::SameLine();
     ImGui::BeginChild("findings");
@@ -59,7 +71,7 @@ void drawEditorTab(Ui& ui, const Scene& scene) {
 
 void drawPrintedTab(Ui& ui, const Scene&) {
     const Verdict* verdict = ui.workspace.verdict();
-    if (verdict == nullptr || verdict->printed.empty()) return dimText("The launch has printed nothing.");
+    if (verdict == nullptr || verdict->printed.empty()) return dimText("Nothing has been printed.");
     beginSheet("printed");
     {
         const UseFont font(theme().mono, codeSize);

@@ -1,5 +1,6 @@
 // One row for each parameter: a control that suits its type, and a menu of the usual values.
 
+#include <imgui.h>
 #include <imgui_stdlib.h>
 
 #include <algorithm>
@@ -119,11 +120,8 @@ void drawControl(const Control& control, const CodeReport& report, Bindings& bin
     const bool isLaunch = control.name.starts_with('<');
     rowLabel(isLaunch ? capitalised(control.name.substr(1, control.name.size() - 2)) : control.name, help);
     if (control.kind == Control::Kind::Choice) {
-        std::vector<const char*> names;
-        names.reserve(control.choices.size());
-        for (const std::string& choice : control.choices) names.push_back(choice.c_str());
         const auto current = static_cast<int>(std::ranges::find(control.choices, value) - control.choices.begin());
-        if (const int chosen = dropDown(control.name.c_str(), current, names, help); chosen != current)
+        if (const int chosen = dropDown(control.name.c_str(), current, control.choices, help); chosen != current)
             value = control.choices[chosen];
     } else {
         const std::vector<Preset> presets = presetsFor(control, report);

@@ -5,10 +5,9 @@
 
 #include "base/resources.hpp"
 #include "base/text.hpp"
-#include "capture/compiler.hpp"
+#include "capture/capture.hpp"
 #include "image/samples.hpp"
 #include "labs/user/kernel_copy.hpp"
-#include "labs/user/user_launch.hpp"
 
 namespace warploupe::ui {
 namespace {
@@ -35,9 +34,20 @@ std::string bytesOf(const Document& document) {
     return bytes;
 }
 
-std::filesystem::file_time_type timeOf(const std::string& path) {
-    std::error_code ignored;
-    return std::filesystem::last_write_time(path, ignored);
+// The end of the first line of `text` that differs.
+int endOfChange(const std::string& text, const std::string& before) {
+    return static_cast<int>(
+        std::min(text.find('\n', std::ranges::mismatch(text, before).in1 - text.begin()), text.size()));
+}
+
+bool definesMain(std::string_view text) {
+    return std::ranges::any_of(splitLines(text), [](std::string_view line) {
+        const std::size_t at = line.find("main");
+        if (at == std::string_view::npos || line.substr(0, at).find("//") != std::string_view::npos) return false;
+        const std::size_t next = line.find_first_not_of(" \t", at + 4);
+        return (at == 0 || std::isspace(static_cast<unsigned char>(line[at - 1])) != 0) &&
+               next != std::string_view::npos && line[next] == '(';
+    });
 }
 
 // Neither square nor a whole number of blocks.
@@ -70,8 +80,12 @@ void Workshop::handle(const CodeCommand& command) {
 }
 
 void Workshop::afterSaving(std::function<void()> action) {
-    if (!workspace_.document || !workspace_.document->isEdited()) return attempt(action);
-    pending_ = std::move(action);
+    const auto leave = [this, action = std::move(action)] {
+        workspace_.programInput = {};
+        action();
+    };
+    if (!workspace_.document || !workspace_.document->isEdited()) return attempt(leave);
+    pending_ = leave;
     workspace_.question = Question::Unsaved;
 }
 
@@ -99,12 +113,15 @@ void Workshop::begin(Document document, Settings settings, const CodeSettings& c
     watched_.clear();
     launchOfText_.reset();
     if (workspace_.document->isOnDisk) watch(workspace_.document->path);
-    settings.lab = Lab::Code;
+    const bool isProgram = definesMain(workspace_.document->text) || !workspace_.programInput.otherSources.empty();
+    settings.lab = isProgram ? Lab::Program : Lab::Code;
     settings.code = code;
+    settings.program = {};
     settings.comparison = Comparison::Off;
+    kernelsAreCurrent_ = true;  // Or entering the lab would start a compilation too.
     apply_(settings);
     showEditor();
-    compile();
+    onTextChanged(true);
 }
 
 void Workshop::load(const std::string& path, const std::string& originTile) {
@@ -118,8 +135,22 @@ void Workshop::load(const std::string& path, const std::string& originTile) {
     begin(std::move(document), workspace_.settings, code);
 }
 
-void Workshop::open(const std::string& path) {
-    afterSaving([this, path] { load(path); });
+void Workshop::open(const std::string& path, const ProgramInput& input) {
+    afterSaving([this, path, input] {
+        workspace_.programInput = input;
+        load(path);
+    });
+}
+
+void Workshop::take(const OpenProgram& command) {
+    afterSaving([this, file = samplePrograms()[command.sample].source()] {
+        begin({.path = file.path, .isOnDisk = false, .text = file.text, .savedText = file.text}, workspace_.settings,
+              {});
+    });
+}
+
+void Workshop::take(const RunProgram&) {
+    if (workspace_.document) runProgram();
 }
 
 void Workshop::take(const NewCode&) {
@@ -161,17 +192,17 @@ void Workshop::take(const ShowFix& command) {
     document.showsFix = command.shown;
     launchOfText_ = command.shown ? document.mistake->fixed : document.mistake->wrong;
     const bool wasEdited = document.isEdited();
-    replaceText(std::string(launchOfText_->source));
+    replaceText(std::string(launchOfText_->source), false);
     if (!document.isOnDisk && !wasEdited) document.savedText = document.text;
 }
 
-void Workshop::replaceText(std::string text) {
+void Workshop::replaceText(std::string text, bool wasSaved) {
     Document& document = *workspace_.document;
-    document.cursor = static_cast<int>(std::ranges::mismatch(text, document.text).in1 - text.begin());
+    document.cursor = endOfChange(text, document.text);
     if (text != document.text) document.earlier.push_back(std::exchange(document.text, std::move(text)));
     document.later.clear();
     ++document.revision;
-    compile();
+    onTextChanged(wasSaved);
 }
 
 void Workshop::take(const EditText& command) {
@@ -181,7 +212,7 @@ void Workshop::take(const EditText& command) {
     if (document.earlier.size() > maxUndoSteps) document.earlier.erase(document.earlier.begin());
     document.later.clear();
     document.text = command.text;
-    document.isCompiled = false;
+    document.isCompiled = kernelsAreCurrent_ = false;
     sinceEdit_.emplace();
 }
 
@@ -189,11 +220,11 @@ void Workshop::take(const UndoEdit& command) {
     Document& document = *workspace_.document;
     std::vector<std::string>& from = command.back ? document.earlier : document.later;
     if (from.empty()) return;
-    document.cursor = static_cast<int>(std::ranges::mismatch(from.back(), document.text).in1 - from.back().begin());
+    document.cursor = endOfChange(from.back(), document.text);
     (command.back ? document.later : document.earlier).push_back(std::exchange(document.text, std::move(from.back())));
     from.pop_back();
     ++document.revision;
-    compile();
+    onTextChanged(false);
 }
 
 void Workshop::save() {
@@ -210,17 +241,22 @@ void Workshop::save() {
 void Workshop::take(const SaveCode&) {
     if (update(); workspace_.question != Question::None) return;  // Another editor has just saved it.
     save();
-    compile();
+    onTextChanged(true);
 }
 
 void Workshop::take(const Instantiate& command) {
     workspace_.document->instance = command.kernel;
-    compile();
+    onTextChanged(false);
 }
 
 void Workshop::take(const CompileOptions& options) {
     workspace_.compileOptions = options;
-    if (workspace_.document) compile();
+    if (workspace_.document) onTextChanged(true);
+}
+
+std::filesystem::file_time_type Workshop::timeOf(const std::string& path) {
+    std::error_code ignored;
+    return std::filesystem::last_write_time(path, ignored);
 }
 
 void Workshop::watch(const std::string& path) { watched_[path] = timeOf(path); }
@@ -229,65 +265,26 @@ void Workshop::reload() {
     Document& document = *workspace_.document;
     Document fresh = readDocument(document.path);
     std::tie(document.savedText, document.hasCrlf, document.hasBom) = std::tie(fresh.text, fresh.hasCrlf, fresh.hasBom);
-    replaceText(std::move(fresh.text));
+    replaceText(std::move(fresh.text), true);
 }
 
 bool Workshop::update() {
     if (!workspace_.document) return false;
-    if (sinceEdit_ && sinceEdit_->seconds() >= secondsOfPause) compile();
-    bool changed = false;
+    bool changed = sinceEdit_ && sinceEdit_->seconds() >= secondsOfPause;
+    if (changed) onTextChanged(false);
     for (auto& [path, time] : watched_) {
         // A file that is missing is probably being replaced.
         const std::filesystem::file_time_type now = timeOf(path);
         if (now == std::filesystem::file_time_type::min() || std::exchange(time, now) == now) continue;
         changed = true;
         attempt([&, own = path == workspace_.document->path] {
-            if (!own) return compile();
+            if (!own) return onTextChanged(true);
             const Document& document = *workspace_.document;
             if (!document.isEdited()) return reload();
             if (readDocument(document.path).text != document.savedText) workspace_.question = Question::ChangedOnDisk;
         });
     }
     return changed;
-}
-
-void Workshop::compile() {
-    sinceEdit_.reset();
-    const int number = ++compilation_;
-    Document& document = *workspace_.document;
-    document.isCompiled = false;
-    const auto deliver = [this, number](const Compiled& compiled, const std::vector<Diagnostic>& diagnostics) {
-        if (number != compilation_) return;
-        Document& current = *workspace_.document;
-        current.isCompiled = !sinceEdit_;
-        current.errors = findingsOf(diagnostics, true);
-        current.warnings = findingsOf(diagnostics, false);
-        for (const std::string& header : compiled.headers) watched_.try_emplace(header, timeOf(header));
-        for (const Finding& error : current.errors) {
-            if (current.isOnDisk && !error.file.empty()) watched_.try_emplace(error.file, timeOf(error.file));
-        }
-        if (!compiled.module) return;
-        Settings next = workspace_.settings;
-        next.code.module = compiled.module;
-        if (!current.instance.empty()) next.code.kernel = current.instance;
-        if (const std::optional<Mistake::Version> version = std::exchange(launchOfText_, std::nullopt))
-            std::tie(next.code.bindings, next.code.sampler) = std::tie(version->bindings, version->sampler);
-        const std::optional<Notice> notice = workspace_.notice;
-        apply_(next);
-        workspace_.notice = notice;
-    };
-    const auto work = [this, deliver, path = document.path, text = document.text, instance = document.instance,
-                       options = workspace_.compileOptions](const std::stop_token& stop) {
-        try {
-            mailbox_.post([deliver, compiled = compileKernels(path, text, options, instance, stop)] {
-                deliver(compiled, compiled.warnings);
-            });
-        } catch (const CompileError& error) {
-            mailbox_.post([deliver, diagnostics = error.diagnostics] { deliver({}, diagnostics); });
-        }
-    };
-    worker_.submit(
-        mailbox_.guard(work, [deliver](const std::string& cause) { deliver({}, {{.isError = true, .text = cause}}); }));
 }
 
 }  // namespace warploupe::ui

@@ -10,7 +10,7 @@
 
 namespace warploupe::ui {
 
-// Keeps Workspace::document in step with its file, and compiles it in the background.
+// Keeps Workspace::document in step with its file, and compiles or runs it in the background.
 class Workshop {
 public:
     // `apply` changes the workspace's settings.
@@ -18,21 +18,34 @@ public:
              std::function<void(const Settings&)> apply);
 
     void handle(const CodeCommand& command);
-    void open(const std::string& path);
+    // A file that has a main() is run as a program. `input` is for that.
+    void open(const std::string& path, const ProgramInput& input = {});
     // Does it at once, or else after asking what is to become of unsaved edits.
     void afterSaving(std::function<void()> action);
-    void showEditor();
+    // The lab has become one of the two that show the document.
+    void onEnter();
 
     // Looks at the files, and compiles once typing pauses. Returns whether the workspace changed.
     bool update();
     void cancel() { worker_.cancel(); }
     bool isCompiling() const { return worker_.busy(); }
+    std::string activity() const { return activity_.get().first; }
     bool busy() const { return isCompiling() || sinceEdit_; }
 
 private:
+    // What work in the background brings back.
+    struct Outcome {
+        std::vector<Diagnostic> diagnostics;
+        std::vector<std::string> files;  // To watch.
+        std::function<void(Settings&)> adopt;
+    };
+
     void take(const NewCode& command);
     void take(const EditCopy& command);
     void take(const OpenMistake& command);
+    void take(const OpenProgram& command);
+    void take(const RunProgram& command);
+    void take(const ProgramInput& input) { workspace_.programInput = input; }
     void take(const ShowFix& command);
     void take(const EditText& command);
     void take(const UndoEdit& command);
@@ -43,13 +56,19 @@ private:
 
     // A failure becomes a notice.
     void attempt(const std::function<void()>& work);
+    void showEditor();
     void begin(Document document, Settings settings, const CodeSettings& code);
     void load(const std::string& path, const std::string& originTile = {});
-    void replaceText(std::string text);
+    void replaceText(std::string text, bool wasSaved);
     void save();
     void reload();
-    void compile();
     void watch(const std::string& path);
+    static std::filesystem::file_time_type timeOf(const std::string& path);
+
+    void onTextChanged(bool wasSaved);
+    void submit(const char* activity, std::function<Outcome(const std::stop_token&)> work);
+    void compileKernels();
+    void runProgram();
 
     Workspace& workspace_;
     Mailbox& mailbox_;
@@ -58,7 +77,9 @@ private:
     std::optional<Stopwatch> sinceEdit_;
     std::map<std::string, std::filesystem::file_time_type> watched_;
     std::optional<Mistake::Version> launchOfText_;  // Takes effect with the text that is being compiled.
+    bool kernelsAreCurrent_ = false;
     int compilation_ = 0;
+    Progress activity_;
     Worker worker_;
 };
 

@@ -69,7 +69,9 @@ void drawInputExcerpt(Ui& ui, const Argument& input, int argument, const std::ve
         low = {std::min<double>(low.x, read->element.x - 2), std::min<double>(low.y, read->element.y - 2)};
         high = {std::max<double>(high.x, read->element.x + 3), std::max<double>(high.y, read->element.y + 3)};
     }
-    if (high.x == 0 || layout.format.scalar != Scalar::F32) return;
+    if (high.x == 0 || layout.format.scalar != Scalar::F32 ||
+        (layout.format.channels != 1 && layout.format.channels != 4))
+        return;
     const ImVec2 corner = ImGui::GetCursorScreenPos();
     const Box box{corner.x, corner.y, ImGui::GetContentRegionAvail().x, em(6)};
     ImGui::Dummy({static_cast<float>(box.width), static_cast<float>(box.height)});

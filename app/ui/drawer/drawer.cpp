@@ -14,16 +14,18 @@ bool inLab(const Workspace& workspace) {
     return workspace.settings.lab == Only;
 }
 
+bool hasDocument(const Workspace& workspace) { return workspace.settings.hasDocument(); }
+
 bool hasPyramid(const Workspace& workspace) {
     return inLab<Lab::Wavelets>(workspace) && workspace.settings.wavelets.view != WaveletView::Matrix;
 }
 
 constexpr std::array<DrawerTab, 10> tabs{{
-    {Drawer::Editor, "Editor", "Your file, and what is wrong with it.", inLab<Lab::Code>, drawEditorTab, true},
+    {Drawer::Editor, "Editor", "Your file, and what is wrong with it.", hasDocument, drawEditorTab, true},
     {Drawer::Source, "Source",
      "The CUDA source of the launch on screen, and the debugger for the selected pixel's thread.", anyLab,
      drawSourceTab, true},
-    {Drawer::Printed, "Printed", "What your kernel prints with printf.", inLab<Lab::Code>, drawPrintedTab, true},
+    {Drawer::Printed, "Printed", "What your kernel or your program has printed.", hasDocument, drawPrintedTab, true},
     {Drawer::Histogram, "Histogram",
      "How often each value occurs in the result, or in the buffer of the selected pixel.", anyLab, drawHistogramTab},
     {Drawer::Profile, "Profile", "The values along the row or column of the selected pixel.", anyLab, drawProfileTab},
@@ -63,10 +65,10 @@ void drawDrawer(Ui& ui) {
     ImGui::PopID();
     ImGui::PopStyleColor();
     const DrawerTab* open = openDrawerTab(ui.workspace);
-    if (open != nullptr && open->id == Drawer::Source && ui.workspace.settings.lab != Lab::Code) {
+    if (open != nullptr && open->id == Drawer::Source && !hasDocument(ui.workspace)) {
         ImGui::SameLine(0, em(1.5f));
         actionButton(ui, "Edit a copy");
-    } else if (ui.workspace.settings.lab == Lab::Code) {
+    } else if (hasDocument(ui.workspace)) {
         drawDocumentStatus(ui);
     } else {
         ImGui::NewLine();

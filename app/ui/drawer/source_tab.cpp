@@ -68,8 +68,11 @@ void drawPage(Ui& ui, const DebugView& debug) {
 
 void drawSourceTab(Ui& ui, const Scene&) {
     const Investigation& found = ui.workspace.investigation;
-    if (!ui.workspace.stepOnScreen()) return dimText("No kernel has run yet. Step forward.");
-    if (!found.files || found.files->empty()) return;
+    if (!ui.workspace.stepOnScreen())
+        return dimText(ui.workspace.settings.lab == Lab::Program ? "Go to a launch and enter it, to step its threads."
+                                                                 : "No kernel has run yet. Step forward.");
+    if (!found.files) return;
+    if (found.files->empty()) return dimText("This kernel is all a library's: none of your own code runs in it.");
     const DebugView* debug = found.debug.get();
     if (debug != nullptr) {
         drawToolbar(ui, *debug);

@@ -135,6 +135,10 @@ private:
                                                        : Command(OpenReference{chosenPath()}));
             return true;
         }
+        if (dialog_ == Dialog::Export) {
+            commands.emplace_back(ExportLaunch{chosenPath()});
+            return true;
+        }
         if (extensionOf(name_).empty()) name_ += ".png";
         const fs::path path = chosenPath();
         if (fs::exists(path, ignored) && std::exchange(warnedAbout_, path) != path) {
@@ -166,12 +170,14 @@ void drawFileBrowser(Ui& ui) {
     const std::string buffer = workspace.subject() != nullptr ? workspace.subject()->id : "";
     const std::string title = dialog == Dialog::Open        ? "Open an image or a .cu"
                               : dialog == Dialog::Reference ? "Open the reference image"
+                              : dialog == Dialog::Export    ? "Export the launch to a new folder"
                               : dialog == Dialog::SaveView  ? "Save the view"
                                                             : "Save the buffer " + buffer;
     if (!browser) {
         browser.emplace(dialog, workspace.folder,
                         dialog == Dialog::SaveBuffer ? buffer + ".png"
                         : dialog == Dialog::SaveView ? "view.png"
+                        : dialog == Dialog::Export   ? "launch"
                                                      : "");
         ImGui::OpenPopup("###files");
     }
@@ -181,10 +187,12 @@ void drawFileBrowser(Ui& ui) {
     if (!ImGui::BeginPopupModal((title + "###files").c_str(), nullptr,
                                 ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoScrollbar))
         return;
-    if (!browser->draw(ui.commands)) {
+    Commands chosen;
+    if (!browser->draw(chosen)) {
         ImGui::CloseCurrentPopup();
         editView(ui)->dialog = Dialog::None;
     }
+    ui.commands.insert(ui.commands.end(), chosen.begin(), chosen.end());  // Last, since opening changes the view.
     ImGui::EndPopup();
 }
 

@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "ui/debugger/debugger_panels.hpp"
 #include "ui/panels/panels.hpp"
+#include "ui/program/program_panels.hpp"
 #include "ui/readout.hpp"
 #include "ui/viewer/viewer.hpp"
 #include "ui/widgets.hpp"
@@ -66,9 +67,10 @@ void drawInspector(Ui& ui) {
     if (!workspace.scene) return;
     const Scene& scene = *workspace.scene;
     if (scene.probe) drawProbeReport(ui, scene);
+    if (workspace.settings.lab == Lab::Program) drawCallReport(ui);
     if (const Tile* tile = workspace.selectedTile()) {
         drawPixelFacts(ui, *tile, workspace.selection->x, workspace.selection->y);
-    } else if (!scene.probe && !workspace.investigation.hasThread()) {
+    } else if (!scene.probe && !workspace.investigation.hasThread() && (!scene.program || scene.step)) {
         heading("Pixel");
         paragraph(scene.wavelets && scene.settings.wavelets.view == WaveletView::Subbands
                       ? "Click a coefficient to see its support, its basis function and the thread that wrote it."

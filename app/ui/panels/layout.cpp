@@ -5,6 +5,7 @@
 #include "ui/code/code_panels.hpp"
 #include "ui/drawer/drawer.hpp"
 #include "ui/panels/panels.hpp"
+#include "ui/program/program_panels.hpp"
 #include "ui/viewer/viewer.hpp"
 #include "ui/widgets.hpp"
 
@@ -55,12 +56,13 @@ void drawLabPanel(Ui& ui) {
     const Lab lab = ui.workspace.settings.lab;
     ImGui::PushID(static_cast<int>(lab));
     if (ui.workspace.settings.source.full)
-        std::array{drawSmoothingPanel, drawWaveletPanel, drawTexturePanel, drawCodePanel}[static_cast<int>(lab)](ui);
+        std::array{drawSmoothingPanel, drawWaveletPanel, drawTexturePanel, drawCodePanel,
+                   drawProgramPanel}[static_cast<int>(lab)](ui);
     ImGui::PopID();
 }
 
 void drawStage(Ui& ui) {
-    drawViewBar(ui);
+    if (ui.workspace.settings.lab != Lab::Program || drawProgramBar(ui)) drawViewBar(ui);
     drawNotice(ui);
     drawViewer(ui);
 }
@@ -86,7 +88,8 @@ void drawLayout(Ui& ui) {
     const float bar = ImGui::GetFrameHeight() + 2 * tight.y;
     const float statusTop = size.y - ImGui::GetFrameHeight() - 4;
     const float bottom = statusTop - transportHeight(workspace);
-    const float left = view.showSettings ? std::min(em(view.settingsWidth), std::floor(size.x * 0.36f)) : 3;
+    const float extra = workspace.settings.lab == Lab::Program ? 3 : 0;  // For the timeline's lines of code.
+    const float left = view.showSettings ? std::min(em(view.settingsWidth + extra), std::floor(size.x * 0.36f)) : 3;
     const float right =
         size.x - (view.showInspector ? std::min(em(view.inspectorWidth), std::floor(size.x * 0.3f)) : 3);
     const DrawerTab* tab = openDrawerTab(workspace);
@@ -96,7 +99,7 @@ void drawLayout(Ui& ui) {
 
     // On a small screen the debugger and the editor take the whole width.
     const bool showsCode =
-        wide && (tab->id == Drawer::Editor ? workspace.document.has_value()
+        wide && (tab->id == Drawer::Editor ? workspace.document && workspace.settings.lab == Lab::Code
                                            : tab->id == Drawer::Source && workspace.investigation.hasThread());
     const float drawerLeft = showsCode && size.x < em(78) ? 0 : left;
     const float settingsBottom = drawerLeft == 0 ? drawerTop : statusTop;

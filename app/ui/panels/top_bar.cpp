@@ -49,7 +49,7 @@ std::string sizeText(const Shape& shape) {
 
 void drawSource(Ui& ui) {
     const Source& source = ui.workspace.settings.source;
-    if (!source.full) return;
+    if (!source.full || ui.workspace.settings.lab == Lab::Program) return;
     const std::string size =
         source.isReduced() ? "working copy, " + sizeText(source.reduced->shape) : sizeText(source.full->shape);
     const std::string offer = source.useFull ? "Full size" : "Use " + sizeText(source.full->shape);

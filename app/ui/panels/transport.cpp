@@ -50,6 +50,7 @@ void drawScrubber(Ui& ui) {
     const Settings& settings = ui.workspace.settings;
     const bool smoothing = settings.iterates();
     const char* unit = smoothing                                      ? "Iteration"
+                       : settings.lab == Lab::Program                 ? "Call"
                        : settings.lab == Lab::Texture                 ? "Slice"
                        : settings.wavelets.view == WaveletView::Steps ? "Pass"
                                                                       : "Level";
@@ -58,7 +59,7 @@ void drawScrubber(Ui& ui) {
     const float left = ImGui::GetCursorPosX();
     {
         const UseFont font(theme().strong);
-        text(fmt::format("{} {}", unit, withCommas(position)));
+        text(fmt::format("{} {}", unit, withCommas(position + (settings.lab == Lab::Program ? 1 : 0))));
     }
     ImGui::SameLine();
     ImGui::SetCursorPosX(left + em(smoothing ? 6.8f : 4));

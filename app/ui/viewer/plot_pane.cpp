@@ -1,5 +1,7 @@
+#include <algorithm>
 #include <cmath>
 
+#include "ui/code/code_panels.hpp"
 #include "ui/plots.hpp"
 #include "ui/viewer/viewer.hpp"
 #include "ui/widgets.hpp"
@@ -27,6 +29,26 @@ void drawProbeLine(Ui& ui, const Scene& scene, const Probe& probe) {
         editSettings(ui)->texture.probe[0] = static_cast<float>(x);
 }
 
+// A plot of a buffer can be picked from, and shows what the findings affect.
+void drawElements(Ui& ui, const Tile& tile) {
+    const ImPlotRect limits = ImPlot::GetPlotLimits();
+    const auto shade = [&](int from, int count, ImU32 colour) {
+        const ImVec2 left = ImPlot::PlotToPixels(from - 0.5, limits.Y.Max);
+        const ImVec2 right = ImPlot::PlotToPixels(from + count - 0.5, limits.Y.Min);
+        ImPlot::GetPlotDrawList()->AddRectFilled({std::min(left.x, right.x - 3), left.y}, right, colour);
+    };
+    ImPlot::PushPlotClipRect();
+    for (const Rect& rect : paintOn(ui.workspace, tile)) shade(rect.x, rect.width, withAlpha(paintColour, 0.45f));
+    if (ui.workspace.selectedTile() == &tile) shade(ui.workspace.selection->x, 1, withAlpha(theme().caution, 0.6f));
+    ImPlot::PopPlotClipRect();
+    const ImVec2 corner = ImPlot::GetPlotPos();
+    landmarks::area("Tile/" + tile.id, corner,
+                    {corner.x + ImPlot::GetPlotSize().x, corner.y + ImPlot::GetPlotSize().y});
+    if (!ImPlot::IsPlotHovered() || !ImGui::IsMouseClicked(ImGuiMouseButton_Left)) return;
+    const double x = std::clamp(std::round(ImPlot::GetPlotMousePos().x), 0.0, tile.image.shape.width - 1.0);
+    ui.commands.emplace_back(Select{Selection{tile.id, static_cast<int>(x), 0}});
+}
+
 }  // namespace
 
 void drawPlotPane(Ui& ui, const Pane& pane, const Box& screen) {
@@ -43,6 +65,7 @@ void drawPlotPane(Ui& ui, const Pane& pane, const Box& screen) {
             continue;
         for (const Series& series : plot.series) plotSeries(series);
         if (pane.hasProbe && scene.probe) drawProbeLine(ui, scene, *scene.probe);
+        if (!pane.tiles.empty()) drawElements(ui, pane.tiles[0]);
         if (!plot.label.empty()) drawTag({ImPlot::GetPlotPos().x + 2, ImPlot::GetPlotPos().y + 2}, plot.label);
         ImPlot::EndPlot();
     }

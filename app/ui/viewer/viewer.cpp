@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ui/program/program_panels.hpp"
 #include "ui/widgets.hpp"
 
 namespace warploupe::ui {
@@ -89,6 +90,8 @@ void drawPane(Ui& ui, const Pane& pane, const Box& box, int index) {
     landmarks::area("Pane/" + pane.title, topLeft(body), bottomRight(body));
     if (!pane.plots.empty()) {
         drawPlotPane(ui, pane, {body.x, body.y, body.width, box.y + box.height - body.y});
+    } else if (!pane.table.cells.empty()) {
+        drawTablePane(pane.table, {body.x, body.y, body.width, box.y + box.height - body.y});
     } else {
         ImGui::GetWindowDrawList()->AddRectFilled(topLeft(body), bottomRight(body), theme().canvas);
         if (pane.tiles.empty()) {
@@ -123,6 +126,7 @@ void drawViewer(Ui& ui) {
     const ImVec2 corner = ImGui::GetCursorScreenPos();
     const ImVec2 size = ImGui::GetContentRegionAvail();
     ui.viewerArea = {top.x - 4, top.y, size.x + 8, corner.y + size.y - top.y};
+    if (scene->program && scene->panes.empty()) return drawMemoryPicture(ui, *scene);
     const std::vector<Box> boxes = arrange(*scene, {corner.x, corner.y, size.x, size.y});
     for (int i = 0; i < std::ssize(boxes); ++i) drawPane(ui, scene->panes[i], boxes[i], i);
     if (scene->flows) drawArrow(boxes[0], boxes[1]);

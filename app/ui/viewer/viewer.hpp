@@ -30,6 +30,7 @@ struct Projection {
 
 // A pane's tiles, with zooming, panning and picking.
 void drawImagePane(Ui& ui, const Pane& pane, const Box& screen, const std::string& slot);
+void drawTablePane(const ValueTable& table, const Box& screen);
 void drawPlotPane(Ui& ui, const Pane& pane, const Box& screen);
 
 // What is drawn over a tile: its label, its apron's edge, its padding and, when pixels are large, their numbers.

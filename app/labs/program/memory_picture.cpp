@@ -1,0 +1,131 @@
+#include "labs/program/memory_picture.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/debugger/replay.hpp"
+#include "base/cancellation.hpp"
+#include "base/text.hpp"
+#include "capture/capture.hpp"
+
+namespace warploupe {
+namespace {
+
+constexpr int mostBoxes = 40;
+constexpr int mostCells = 16;
+constexpr int previewSide = 96;
+
+// Every few pixels, scaled from 0 to 1.
+Image previewOf(const BufferContents& contents, const Layout& layout) {
+    const int step =
+        divideUp(std::max(layout.width, layout.height), layout.height == 1 ? 2 * previewSide : previewSide);
+    const int channels = layout.format.channels >= 3 ? 3 : 1;
+    Image preview({divideUp(layout.width, step), divideUp(layout.height, step), channels, channels > 1 ? 3 : 2});
+    float low = layout.height == 1 ? INFINITY : 0;
+    float high = -INFINITY;
+    for (std::size_t i = 0; i < preview.samples.size(); ++i) {
+        const auto pixel = static_cast<int>(i / channels);
+        const std::size_t byte =
+            layout.offsetOf(pixel % preview.shape.width * step, pixel / preview.shape.width * step);
+        const auto value = static_cast<float>(
+            scalarValue(layout.format.scalar, &contents.bytes[byte + i % channels * sizeOf(layout.format.scalar)]));
+        preview.samples[i] = std::isfinite(value) ? value : 0;
+        low = std::min(low, preview.samples[i]);
+        high = std::max(high, preview.samples[i]);
+    }
+    for (float& sample : preview.samples) sample = high > low ? (sample - low) / (high - low) : 0;
+    return preview;
+}
+
+void fillPreview(Device& device, const ProgramSettings& settings, MemoryBox& box) {
+    const std::optional<BufferContents> contents = contentsAfter(*settings.capture, box.buffer, settings.call);
+    if (!contents || contents->bytes.empty()) {
+        box.note = box.event == MemoryBox::Event::Freed ? "" : "its contents were not kept";
+        return;
+    }
+    const Layout& layout = shapeOfBuffer(settings, box.buffer);
+    if (std::int64_t{layout.width} * layout.height <= mostCells) {
+        box.cells = cellsOf(*contents, layout, mostCells);
+    } else if (std::ranges::count(contents->undefined, 0) == 0) {
+        box.note = "not written yet";
+    } else if (const Image preview = previewOf(*contents, layout); layout.height > 1) {
+        box.thumbnail = upload(device, preview);
+    } else {
+        for (int x = 0; x < preview.shape.width; ++x) box.curve.push_back(*preview.pixel(x, 0));
+    }
+}
+
+}  // namespace
+
+const Layout& shapeOfBuffer(const ProgramSettings& settings, int buffer) {
+    const auto corrected = settings.layouts.find(buffer);
+    return corrected != settings.layouts.end() ? corrected->second : settings.capture->buffers[buffer].layout;
+}
+
+std::string describeShape(const ProgramSettings& settings, int buffer) {
+    const ProgramBuffer& whole = settings.capture->buffers[buffer];
+    const Layout& layout = shapeOfBuffer(settings, buffer);
+    if (whole.elementType.empty() && layout == whole.layout) return describeBytes(whole.bytes);
+    const std::string type =
+        layout.format == whole.layout.format && !whole.elementType.empty()
+            ? whole.elementType
+            : fmt::format("{}{}", nameOf(scalarNames, layout.format.scalar),
+                          layout.format.channels > 1 ? std::to_string(layout.format.channels) : "");
+    return layout.height > 1 ? fmt::format("{} × {} {}", layout.width, layout.height, type)
+                             : fmt::format("{} × {}", withCommas(layout.width), type);
+}
+
+std::vector<std::string> cellsOf(const BufferContents& contents, const Layout& layout, std::size_t most) {
+    std::vector<std::string> cells;
+    const Scalar scalar = layout.format.scalar;
+    for (int i = 0; i < layout.width * layout.height && cells.size() < most; ++i) {
+        std::string& cell = cells.emplace_back();
+        for (int c = 0; c < layout.format.channels; ++c) {
+            const std::size_t byte = layout.offsetOf(i % layout.width, i / layout.width) + c * sizeOf(scalar);
+            const double value = scalarValue(scalar, &contents.bytes[byte]);
+            cell += c > 0 ? ", " : "";
+            cell += contents.undefined[byte] != 0 ? "?"
+                    : isFloat(scalar)             ? fmt::format("{:.4g}", value)
+                                                  : fmt::format("{:.0f}", value);
+        }
+    }
+    return cells;
+}
+
+MemoryPicture pictureMemory(Device& device, const ProgramSettings& settings, const std::stop_token& stop) {
+    const Capture& capture = *settings.capture;
+    const HostStep& step = capture.steps[capture.calls[settings.call].step];
+    // At the end of a library's call, all that it did counts.
+    const bool whole = settings.call == step.lastCall();
+    std::map<int, MemoryBox::Event> events;
+    MemoryPicture picture{.copies = true};
+    for (int call = whole ? step.firstCall : settings.call; call <= settings.call; ++call) {
+        using enum MemoryBox::Event;
+        picture.copies = picture.copies && capture.calls[call].launch < 0;
+        for (const BufferUse& use : capture.calls[call].uses)
+            events[use.buffer] =
+                std::max(events[use.buffer], std::array{Allocated, Read, Written, Freed}[static_cast<int>(use.kind)]);
+    }
+    for (int i = 0; i < std::ssize(capture.buffers); ++i) {
+        const ProgramBuffer& buffer = capture.buffers[i];
+        const bool touched = events.contains(i);
+        if ((!touched && !buffer.existsAfter(settings.call)) || (buffer.isScratch && whole && step.callCount > 1))
+            continue;
+        if (!touched && std::ssize(picture.boxes) >= mostBoxes) {
+            ++picture.leftOut;
+            continue;
+        }
+        throwIfStopped(stop);
+        const bool isPlain = buffer.kind == MemoryKind::Host || buffer.kind == MemoryKind::Device;
+        MemoryBox& box = picture.boxes.emplace_back(MemoryBox{
+            i, buffer.kind == MemoryKind::Host || buffer.kind == MemoryKind::Pinned,
+            touched ? events[i] : MemoryBox::Event::None, buffer.name,
+            describeShape(settings, i) + (isPlain ? "" : fmt::format(", {}", nameOf(memoryKindNames, buffer.kind)))});
+        fillPreview(device, settings, box);
+    }
+    return picture;
+}
+
+}  // namespace warploupe

@@ -1,0 +1,43 @@
+#pragma once
+
+// What the lab "Program" shows instead of panes, and beside them.
+
+#include <string>
+#include <vector>
+
+#include "device/device_image.hpp"
+
+namespace warploupe {
+
+// One buffer in the picture of memory. At most one of its three previews is filled in.
+struct MemoryBox {
+    enum class Event : std::uint8_t { None, Read, Allocated, Written, Freed };
+    int buffer = 0;
+    bool isOnHost = false;
+    Event event = Event::None;  // What the current call did to it.
+    std::string name;
+    std::string shape;
+    std::string note;  // "not written yet"
+
+    std::vector<std::string> cells;
+    std::vector<float> curve;
+    DeviceImage thumbnail;  // From 0 to 1.
+};
+
+struct MemoryPicture {
+    std::vector<MemoryBox> boxes;
+    int leftOut = 0;
+    bool copies = false;  // What is read goes to what is written.
+};
+
+struct ProgramReport {
+    MemoryPicture memory;
+    // The buffers of the launch that has been entered, and the two that are shown. Empty if all are.
+    std::vector<int> inputs;
+    std::vector<int> outputs;
+    int input = -1;
+    int output = -1;
+    std::string card;  // What the card made of ProgramSettings::launchForCard.
+};
+
+}  // namespace warploupe

@@ -1,0 +1,74 @@
+"""The lab "Program": the host's timeline, its launches, its mistakes, and the link to cuda-gdb."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+PROGRAMS = Path(__file__).parents[1] / "data" / "programs"
+
+
+@pytest.fixture(autouse=True)
+def own_folders(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("WARPLOUPE_LINK", str(tmp_path / "link"))
+
+
+def test_step_through_the_vector_add_and_read_a_lane(start, tmp_path):
+    with start() as window:
+        window.click("Samples", "Samples/Five-element add")
+        assert window.says("Host code steps by runtime call.")
+        assert window.says("d_a is allocated") and window.says("d_a: ? ? ? ? ?") and not window.says("d_b: ")
+        window.key("Right", "Right", "Right")
+        assert window.says("d_a is written") and window.says("d_a: 1 2 3 4 5") and window.says("d_sum: ? ? ? ? ?")
+        window.key("F10", "F10")
+        assert window.says("d_sum: 11 22 33 44 55")
+
+        window.key("Return")
+        window.click("Tile/d_sum", x=0.7)
+        assert window.fact("warp, lane") == "0, 3"
+        window.key("F4")
+        assert window.says("i = 3")
+        window.click("Debug", "Debug/Copy cuda-gdb commands")
+        assert window.says("break 'five_element_add.cu':8 if blockIdx.x == 0") and window.says("threadIdx.x == 3")
+        window.click("Debug", "Debug/Export launch…")
+        window.key("Return")
+        assert (tmp_path / "launch" / "launch_main.cu").exists()
+
+        window.key("Right", "Right")
+        window.click("Buffer/sum")
+        assert window.says("44") and window.says("5 × int")
+        window.click("Back to memory")
+        window.key("End")
+        assert window.says("d_sum is freed") and not window.says("d_a: ") and window.says("sum: 11 22 33 44 55")
+        window.click("Drawer/Printed")
+        assert window.says("4 + 40 = 44")
+
+
+def test_a_programs_arguments_findings_and_shapes(start, tmp_path):
+    (tmp_path / "fill.cu").write_text("""#include <cstdlib>
+__global__ void fill(float* out) { out[blockIdx.x * blockDim.x + threadIdx.x] = threadIdx.x; }
+int main(int, char** words) {
+    float* d_out;
+    cudaMalloc(&d_out, 600 * sizeof(float));
+    fill<<<atoi(words[1]), 30>>>(d_out);
+    cudaFree(d_out);
+    return 7;
+}
+""")
+    with start("fill.cu", "--", 21, size=(1600, 900)) as window:
+        assert window.says("It ended with status 7.") and window.says("writes d_out[600], but d_out has 600 elements")
+        window.click("Debug/out-of-bounds-write/0")
+        assert window.says("line 2") and window.says("Painted d_out: out-of-bounds-write")
+        window.click("Shape…", "Shape width")
+        window.type("30")
+        assert window.fact("Size") == "30 × 20 float"
+
+
+def test_a_buffer_from_cuda_gdb(start, tmp_path):
+    with start("--gdb") as window:
+        assert (tmp_path / "link" / "warploupe_gdb.py").exists()
+        shutil.copy(PROGRAMS / "cuda-gdb.frame", tmp_path / "link" / "next")
+        (tmp_path / "link" / "next").rename(tmp_path / "link" / "frame")
+        window.wait_until(lambda: window.says("cuda-gdb is stopped in"))
+        assert window.says("blockIdx * blockDim + threadIdx")
