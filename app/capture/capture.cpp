@@ -87,6 +87,9 @@ std::int64_t compareOnCard(const Capture& capture, int launch, CardProcess& card
     SimulatedDevice host("");
     const Launch simulated = launchOf(capture, launch, host);
     requireMovable(simulated);
+    if (capture.launches[launch].allocates)
+        throw Error(
+            "This launch allocates with malloc or new, so a card's pointers would differ from the simulator's.");
     const Launch real = host.import(host, simulated);
     host.run(simulated, {stop});
     card.run(host, real, timeLimit, {}, stop);

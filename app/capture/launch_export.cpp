@@ -22,13 +22,16 @@ std::string plainIdentifier(std::string name) {
 std::string samplingText(const Sampler& sampler) {
     constexpr std::array modes{"Clamp", "Wrap", "Mirror", "Border"};
     const auto mode = [&](int axis) { return modes[static_cast<int>(sampler.address[axis])]; };
-    const auto border = std::bit_cast<std::array<std::uint32_t, 4>>(sampler.borderColour);
+    std::string border;  // An integer texture takes the bits, so they must be exact.
+    for (const float value : sampler.borderColour)
+        border +=
+            value == 0 ? "0, " : fmt::format("std::bit_cast<float>({:#x}u), ", std::bit_cast<std::uint32_t>(value));
     return fmt::format(
         "{{{{cudaAddressMode{}, cudaAddressMode{}, cudaAddressMode{}}}, cudaFilterMode{}, cudaReadMode{}, {:d}, "
-        "{{std::bit_cast<float>({:#x}u)}}, {:d}}}",
+        "{{{}}}, {:d}}}",
         mode(0), mode(1), mode(2), sampler.filter == FilterMode::Linear ? "Linear" : "Point",
         sampler.readAsNormalizedFloat ? "NormalizedFloat" : "ElementType", sampler.srgb,
-        fmt::join(border, "u), std::bit_cast<float>("), sampler.normalizedCoordinates);
+        border.substr(0, border.size() - 2), sampler.normalizedCoordinates);
 }
 
 std::string texelsText(const Layout& layout, const TextureView& view, std::size_t origin) {

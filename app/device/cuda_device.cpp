@@ -13,6 +13,8 @@
 namespace warploupe {
 namespace {
 
+constexpr std::size_t maxWriterTargets = 15;  // What ptx::recordWriters has room for.
+
 dim3 toCuda(Dim3 size) {
     return {static_cast<unsigned>(size.x), static_cast<unsigned>(size.y), static_cast<unsigned>(size.z)};
 }
@@ -199,6 +201,8 @@ Writers CudaDevice::runRecording(const Launch& launch, const Supervision& superv
         checkCuda(cudaMemsetAsync(map->data, 0xff, map->layout.bytes(), ownStream()), "clearing the writer map");
         const auto shift =
             static_cast<std::uint64_t>(std::countr_zero(static_cast<unsigned>(sizeOf(layout.format.scalar))));
+        // A captured launch may reach more outputs than the table holds. The rest get no writers.
+        if (argument.placement && table.size() == maxWriterTargets) continue;
         table.push_back({argument.buffer->data, layout.bytes(), map->data, shift});
     }
     table.emplace_back();

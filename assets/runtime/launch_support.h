@@ -51,8 +51,8 @@ public:
         void* data = nullptr;
         size_t size = 0;
         if (variable == nullptr) CHECK(cudaMalloc(&data, bytes.size()));
-        if (variable != nullptr)
-            CHECK((isManaged ? cudaLibraryGetManaged : cudaLibraryGetGlobal)(&data, &size, library_, variable));
+        if (variable != nullptr && isManaged) CHECK(cudaLibraryGetManaged(&data, &size, library_, variable));
+        if (variable != nullptr && !isManaged) CHECK(cudaLibraryGetGlobal(&data, &size, library_, variable));
         CHECK(cudaMemcpy(data, bytes.data(), bytes.size(), cudaMemcpyDefault));
         return buffers_.emplace_back(Buffer{static_cast<char*>(data), bytes.size(), oldAddress});
     }

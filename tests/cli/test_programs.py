@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import signal
+import struct
 import subprocess
 from pathlib import Path
 
@@ -277,3 +278,13 @@ def test_an_exported_launch_has_its_inputs(run, tmp_path):
     assert (
         "no launch 99" in run(DATA / "runtime-tour.cu", "--export", tmp_path / "other", "--launch", 99, status=2)["err"]
     )
+
+
+def test_an_exported_launch_runs_on_a_card(run, device, tmp_path):
+    if device != "cuda":
+        pytest.skip("needs a card")
+    folder = tmp_path / "exported"
+    run(DATA / "runtime-tour.cu", "--export", folder, "--launch", 12)
+    for command in ["nvcc -G -cubin -arch=native kernel.ptx", "nvcc -std=c++20 launch_main.cu -o launch", "./launch"]:
+        subprocess.run(command.split(), cwd=folder, check=True, timeout=120)
+    assert struct.unpack("f", (folder / "sum_1.out.bin").read_bytes()) == (4.5,)

@@ -9,6 +9,8 @@ namespace warploupe::runtime {
 namespace {
 
 constexpr std::size_t pitchAlignment = 512;
+// What a helper that allocates calls its result.
+constexpr std::array<std::string_view, 8> emptyNames{"", "p", "ptr", "pointer", "tmp", "result", "buffer", "memory"};
 
 // A vector's own calls, as opposed to those that an algorithm makes for its working memory.
 bool isVectorMember(const CallSite& site) {
@@ -30,7 +32,8 @@ Allocation& allocateFor(Runtime& runtime, MemoryKind kind, std::size_t bytes) {
     const CallSite& site = *runtime.site;
     const std::string name = nameForNew(runtime);
     Allocation& allocation = runtime.allocate(kind, bytes, name.empty() ? "buffer" : name);
-    if (name.empty() || (!site.isLibrary && site.argument(0).find('&') == std::string::npos))
+    if (std::ranges::count(emptyNames, name) > 0 ||
+        (!site.isLibrary && site.argument(0).find('&') == std::string::npos))
         allocation.hasGoodName = false;
     runtime.capture.buffers[allocation.index].isScratch = site.isLibrary && !isVectorMember(site);
     const std::size_t size = site.call.text.find("sizeof(");

@@ -190,6 +190,7 @@ void runLaunch(Runtime& runtime, ProgramLaunch& made) {
     if (runtime.printed.size() < 8 * sim::Console::capacity) runtime.printed += memory.console.text();
     if (memory.console.isCut())
         runtime.hint(runtime.findingHere("lost-output", "A launch may print 1 MB. The rest is left out.", ""));
+    made.allocates = memory.heap->state.made > launch.heap->made;
     if (memory.heap->state.made > 0) runtime.heap = std::make_shared<sim::Heap::State>(std::move(memory.heap->state));
     for (std::size_t i = 0; i < bound.size(); ++i)
         found.arguments[i].isOutput = launch.arguments[i].isOutput =

@@ -150,6 +150,7 @@ void Runtime::requireLive(const Allocation& allocation) {
 void Runtime::offerName(Allocation& allocation, std::string_view expression) {
     const std::string name = variableIn(expression);
     if (allocation.hasGoodName || name.empty() || name.find('[') != name.npos || site->isLibrary) return;
+    if (nameOf(allocation) == name || nameOf(allocation).starts_with(name + ' ')) return;
     nameOf(allocation) = name;
     allocation.hasGoodName = true;
 }
