@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import stat
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import gdb
 
@@ -24,7 +24,7 @@ def link_folder() -> Path:
     return folder
 
 
-def scalars_of(element: Any) -> list[str]:
+def scalars_of(element: gdb.Type) -> list[str]:
     """NumPy's name for each number in a type: ["f4", "f4", "f4"] for a float3."""
     element = element.strip_typedefs()
     if "__half" in str(element):
@@ -91,9 +91,8 @@ def send(view: View) -> None:
     row = view.width * view.channels * int(view.scalar[1])
     # Of gdb's ways to save memory, only this reads the device's. The others give zeros.
     count = view.pitch * (view.height - 1) + row
-    gdb.execute(
-        f"with max-value-size unlimited -- dump binary value {draft} ((@global unsigned char*){view.address})[0]@{count}"
-    )
+    array = f"((@global unsigned char*){view.address})[0]@{count}"
+    gdb.execute(f"with max-value-size unlimited -- dump binary value {draft} {array}")
     data = draft.read_bytes()
     facts = {"warploupe-link": "1", "name": view.name, "scalar": view.scalar}
     facts |= {"shape": f"{view.width} {view.height} {view.channels}"} | focus()
@@ -135,10 +134,8 @@ class Command(gdb.Command):  # type: ignore[misc]
         if self.view is None:
             return
         self.sent_at = focus()
-        try:
+        with contextlib.suppress(gdb.error, gdb.GdbError):  # It may be out of scope here.
             self.view = evaluate(self.words)
-        except (gdb.error, gdb.GdbError):
-            pass  # Out of scope here.
         try:
             send(self.view)
         except gdb.error as error:

@@ -15,7 +15,8 @@ BufferContents contentsAt(const ProgramBuffer& buffer, int moment) {
     BufferContents whole{Bytes(buffer.bytes), std::vector<std::uint8_t>(buffer.bytes, 1)};
     const auto end = std::ranges::upper_bound(buffer.changes, moment, {}, &ProgramBuffer::Change::moment);
     auto change = end;
-    while (change != buffer.changes.begin() && (--change)->contents.bytes.size() < buffer.bytes) {
+    while (change != buffer.changes.begin()) {
+        if ((--change)->contents.bytes.size() == buffer.bytes) break;  // It hides all before it.
     }
     for (; change != end; ++change) {
         const auto& [bytes, undefined] = change->contents;

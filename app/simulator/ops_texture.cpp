@@ -27,7 +27,8 @@ void fetch(Context& context, const Op& op) {
         if (texture == nullptr)
             throw Fault(context, leader, "invalid-texture", "fetches through an invalid texture object");
         // Older code makes a line as an array of height 1.
-        if (texture->dimensions != op.count && !(op.count == 1 && texture->dimensions == 2 && texture->size[1] == 1)) {
+        const bool isLine = op.count == 1 && texture->dimensions == 2 && texture->size[1] == 1;
+        if (texture->dimensions != op.count && !isLine) {
             throw Fault(context, leader, "invalid-texture",
                         fmt::format("makes a {}-D fetch from a {}-D texture", op.count, texture->dimensions));
         }

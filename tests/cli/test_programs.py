@@ -260,11 +260,19 @@ def test_shared_memory_is_the_cards(run, tmp_path):
 
 
 def test_a_program_sees_the_chosen_card(run, tmp_path):
-    (tmp_path / "query.cu").write_text(
-        '#include <cstdio>\n__global__ void k() {\n#ifdef __CUDA_ARCH__\nprintf("%d\\n", __CUDA_ARCH__);\n#endif\n}\n'
-        'int main() { cudaDeviceProp p; cudaGetDeviceProperties(&p, 0); printf("%s %d.%d %zu ", p.name, p.major, p.minor,'
-        " p.sharedMemPerBlockOptin); k<<<1, 1>>>(); cudaDeviceSynchronize(); }\n"
-    )
+    (tmp_path / "query.cu").write_text(r"""#include <cstdio>
+        __global__ void k() {
+        #ifdef __CUDA_ARCH__
+            printf("%d\n", __CUDA_ARCH__);
+        #endif
+        }
+        int main() {
+            cudaDeviceProp p;
+            cudaGetDeviceProperties(&p, 0);
+            printf("%s %d.%d %zu ", p.name, p.major, p.minor, p.sharedMemPerBlockOptin);
+            k<<<1, 1>>>();
+            cudaDeviceSynchronize();
+        }""")
     assert run(tmp_path / "query.cu", "--card", "rtx5090")["out"] == "GeForce RTX 5090 (simulated) 12.0 101376 1200\n"
 
 

@@ -87,7 +87,7 @@ CallText findCall(std::string_view code, int line, std::string_view name, int sk
     for (int depth = 0; start > 0; --start) {  // Back over a namespace, or a kernel's name and template arguments.
         const char c = code[start - 1];
         depth += name == "<<<" ? (c == '>') - (c == '<') : 0;
-        if (depth <= 0 && !inName(c) && c != ':' && c != '<' && !(name == "<<<" && start == at)) break;
+        if (depth <= 0 && !inName(c) && c != ':' && c != '<' && (name != "<<<" || start != at)) break;
     }
     const std::size_t close = findOutside(code, open + 1, ")");
     CallText call{oneLine(code.substr(start, close + 1 - start))};
