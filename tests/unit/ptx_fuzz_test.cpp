@@ -71,7 +71,7 @@ bool readAll(const std::string& text) {
 TEST_CASE("Damaged PTX or DWARF is read or refused, and nothing else", "[fuzz]") {
     const char* seconds = std::getenv("WARPLOUPE_FUZZ_SECONDS");
     std::mt19937 random(seconds != nullptr ? Catch::getSeed() : 1);
-    constexpr std::array files{"debug_stepping.debug.ptx", "sim_fetch.debug.ptx", "traffic_patterns.debug.ptx",
+    constexpr std::array files{"debug_stepping.debug.ptx", "debug_stepping.ptx", "sim_fetch.debug.ptx",
                                "sim_execution.debug.ptx", "sim_execution.ptx"};
     std::array<int, 2> outcomes{};
     for (const Stopwatch spent;

@@ -28,7 +28,7 @@ Pane stacked(std::vector<Pane> panes, std::string title) {
     Pane all{.title = std::move(title)};
     int width = 0;
     for (const Pane& pane : panes) width = std::max(width, pane.tiles[0].image.shape.width);
-    const double margin = std::max(3.0, width / 3.0);
+    const double margin = std::max(4.0, width / 2.5);
     for (Pane& pane : panes) {
         Tile& tile = all.tiles.emplace_back(std::move(pane.tiles[0]));
         tile.origin = {0, all.extent.height};

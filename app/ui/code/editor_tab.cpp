@@ -38,6 +38,13 @@ int lineOfCall(const Settings& settings) {
     return place.file == 0 ? place.line : 0;
 }
 
+// Whether there is anything to list beside the editor.
+bool hasRemarks(const Document& document, const Scene& scene) {
+    const Verdict* verdict = scene.code ? scene.code->verdict.get() : nullptr;
+    return document.mistake != nullptr || !document.errors.empty() || !document.warnings.empty() ||
+           (verdict != nullptr && (!verdict->findings.empty() || !verdict->hints.empty() || !scene.code->card.empty()));
+}
+
 void drawWelcome(Ui& ui) {
     ImGui::Dummy({0, em(0.5f)});
     paragraph("Run a kernel of your own on the image, with or without a card, and see what is wrong with it.",
@@ -56,13 +63,15 @@ void drawEditorTab(Ui& ui, const Scene& scene) {
     static int goToLine = 0;
     if (!ui.workspace.document) return drawWelcome(ui);
     const Document& document = *ui.workspace.document;
-    const float side = std::clamp(ImGui::GetContentRegionAvail().x * 0.34f, em(16), em(32));
+    const float side =
+        !hasRemarks(document, scene) ? 0 : std::clamp(ImGui::GetContentRegionAvail().x * 0.34f, em(16), em(32));
     ImGui::BeginChild("editor", {-side, 0});
     const int current = document.isCompiled && document.errors.empty() ? lineOfCall(ui.workspace.settings) : 0;
     std::vector<LineNote> notes = notesFor(ui.workspace, document);
     notes.push_back({current, theme().accent});
     drawEditor(ui, document, notes, std::exchange(goToLine, 0), current);
     ImGui::EndChild();
+    if (side == 0) return;
     ImGui::SameLine();
     ImGui::BeginChild("findings");
     goToLine = drawFindings(ui, document, scene);
@@ -85,12 +94,14 @@ void drawDocumentStatus(Ui& ui) {
     if (!workspace.document) return ImGui::NewLine();
     const Document& document = *workspace.document;
     const Verdict* verdict = document.isCompiled ? workspace.verdict() : nullptr;
+    const bool waits = workspace.settings.lab == Lab::Program && !workspace.activity &&
+                       (document.isEdited() || !workspace.settings.program.capture);
     const auto counted = [](std::size_t count, const char* noun) {
         return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
     };
     const auto [state, colour] =
-        !document.errors.empty()    ? std::pair{counted(document.errors.size(), "compile error"), theme().failure}
-        : verdict == nullptr        ? std::pair{std::string(), theme().dim}
+        !document.errors.empty() ? std::pair{counted(document.errors.size(), "compile error"), theme().failure}
+        : verdict == nullptr     ? std::pair{std::string(waits ? "Save or Run to run this text" : ""), theme().caution}
         : verdict->findings.empty() ? std::pair{std::string("No findings"), theme().success}
                                     : std::pair{counted(verdict->findings.size(), "finding"), theme().failure};
     const std::string name = fileNameOf(document.path);

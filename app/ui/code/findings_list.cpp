@@ -103,8 +103,6 @@ int drawFindings(Ui& ui, const Document& document, const Scene& scene) {
     };
     drawAll(document.errors, theme().failure, false, false);
     const CodeReport* report = scene.code ? &*scene.code : nullptr;
-    if (scene.program && !document.isCompiled && !ui.workspace.activity)
-        paragraph("Save, or press Run, to run this text.", theme().caution);
     if (!document.errors.empty()) {
         if (report != nullptr && report->verdict) paragraph("The picture is from the last version that compiled.");
     } else if (report != nullptr && report->verdict) {
@@ -113,7 +111,7 @@ int drawFindings(Ui& ui, const Document& document, const Scene& scene) {
         drawAll(report->verdict->findings, theme().failure, true, true);
         if (report->isChecked && !report->card.empty())
             paragraph(report->card, report->cardFailed ? theme().failure : theme().dim);
-        if (!report->verdict->printed.empty()) paragraph("What it prints is under Printed.");
+
         drawAll(report->verdict->hints, theme().accent, false, true);
         ImGui::EndDisabled();
     }

@@ -42,7 +42,7 @@ std::string valuesDeclaredAt(const DebugView* debug, SourceLine place) {
     std::string values;
     if (debug == nullptr || debug->currentFrame < 0) return values;
     for (const VariableView& local : debug->frames[debug->currentFrame].locals) {
-        if (local.declared == place && local.hasValue && local.text.size() < 48)
+        if (local.declared == place && local.hasValue && local.text.size() < 48 && local.text != local.name)
             values += fmt::format("  {} = {}", local.name, local.text);
     }
     return values;

@@ -58,7 +58,9 @@ void drawDrawer(Ui& ui) {
     ImGui::PushID("tabs");
     for (const DrawerTab& tab : tabs) {
         if (!tab.suits(ui.workspace)) continue;
-        actionButton(ui, tab.name);
+        const Verdict* verdict = ui.workspace.verdict();
+        const bool hasNews = tab.id == Drawer::Printed && verdict != nullptr && !verdict->printed.empty();
+        actionButton(ui, tab.name, hasNews ? "Printed •###Printed" : "");
         landmarks::item(fmt::format("Drawer/{}", tab.name));
         ImGui::SameLine(0, 2);
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "capture/capture.hpp"
 #include "ui/program/program_panels.hpp"
 #include "ui/widgets.hpp"
 
@@ -105,6 +106,12 @@ void drawCopyArrow(ImVec2 from, ImVec2 to, float middle) {
 }  // namespace
 
 void drawMemoryPicture(Ui& ui, const Scene& scene) {
+    const CapturePtr& capture = scene.settings.program.capture;
+    if (!capture)
+        return paragraph(
+            "A program's buffers appear here, on the host and on the device, as you step through its calls.");
+    if (capture->calls.empty())
+        return paragraph("The program made no call of the CUDA runtime. What it printed is under Printed.");
     const MemoryPicture& picture = scene.program->memory;
     ImGui::BeginChild("memory");
     const ImVec2 corner = ImGui::GetCursorScreenPos();

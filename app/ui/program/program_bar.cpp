@@ -91,7 +91,9 @@ bool drawProgramBar(Ui& ui) {
         const HostStep& step = settings.capture->steps[settings.capture->calls[settings.call].step];
         if (ui.workspace.settings.launchAtCall() >= 0) {
             const UseFont plain(theme().strong);
-            actionButton(ui, "Enter the launch");
+            ImGui::PushStyleColor(ImGuiCol_Text, theme().accent);
+            actionButton(ui, "Enter the launch", "Enter the launch ›");
+            ImGui::PopStyleColor();
             ImGui::SameLine();
         }
         ImGui::AlignTextToFramePadding();

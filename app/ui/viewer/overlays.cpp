@@ -52,7 +52,7 @@ void drawCell(ImVec2 centre, const std::vector<std::string>& lines, bool asChann
     for (const std::string& line : lines) width = std::max(width, sizeOfText(line).x);
     const float top = centre.y - height * static_cast<float>(lines.size()) / 2;
     list.AddRectFilled({centre.x - width / 2 - 2, top}, {centre.x + width / 2 + 2, 2 * centre.y - top},
-                       withAlpha(IM_COL32_BLACK, 0.55f * alpha), 3);
+                       withAlpha(IM_COL32_BLACK, 0.7f * alpha), 3);
     for (std::size_t i = 0; i < lines.size(); ++i) {
         drawText({centre.x - sizeOfText(lines[i]).x / 2, top + height * static_cast<float>(i)},
                  withAlpha(tints[asChannels ? i : 3], alpha), lines[i]);
@@ -201,7 +201,9 @@ void drawProbe(const Scene& scene, const Projection& projection) {
 }
 
 void drawPixelFacts(Ui& ui, const Tile& tile, int x, int y) {
-    heading(fmt::format("{} ({}, {})", tile.label.empty() ? "Pixel" : tile.label, x, y));
+    const bool isList = tile.standsFor && tile.image.shape.height == 1;
+    heading(isList ? fmt::format("Element {}", x)
+                   : fmt::format("{} ({}, {})", tile.label.empty() ? "Pixel" : tile.label, x, y));
     const Image pixel = download(ui.device, tile.image, {x, y, 1, 1});
     const bool bytes = tile.image.buffer->layout.format.scalar == Scalar::U8;
     std::string values;
