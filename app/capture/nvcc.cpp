@@ -11,6 +11,8 @@
 namespace warploupe {
 namespace {
 
+// It lies beside the copies, where it would hide a header of the user's with the same name.
+constexpr const char* definesHeader = "warploupe.defines.h";
 constexpr std::size_t maxSourceBytes = 8'000'000;
 
 void startNvcc(reproc::process& process, std::vector<std::string> command, const std::string& log) {
@@ -94,20 +96,20 @@ std::string readSourceFile(const std::string& path) {
 CompileStage::CompileStage(const CompileOptions& options) : capability_(options.card->capability) {
     std::string defines;
     for (const std::string& define : options.defines) defines += defineOf(define);
-    writeAtomically(pathOf("defines.h"), {defines});
-    names_[pathOf("defines.h")] = "-D";
-    flags_ = {"-include", pathOf("defines.h")};
+    writeAtomically(pathOf(definesHeader), {defines});
+    names_[pathOf(definesHeader)] = "-D";
+    flags_ = {"-include", pathOf(definesHeader)};
     for (const std::string& folder : options.includeFolders) {
         if (!std::filesystem::is_directory(folder)) throw Error("-I names '{}', which is not a folder.", folder);
-        addFolder(folder, folder.ends_with('/') ? folder : folder + "/");
+        flags_.insert(flags_.end(), {"-I", addFolder(folder, folder.ends_with('/') ? folder : folder + "/")});
     }
 }
 
-void CompileStage::addFolder(const std::string& path, const std::string& prefix) {
+std::string CompileStage::addFolder(const std::string& path, const std::string& prefix) {
     const std::string link = pathOf(fmt::format("folder{}", names_.size()));
     std::filesystem::create_directory_symlink(std::filesystem::absolute(path), link);
     names_[link + "/"] = prefix;
-    flags_.insert(flags_.end(), {"-I", link});
+    return link;
 }
 
 std::string CompileStage::addSource(const std::string& path, std::string_view text) {
@@ -117,8 +119,9 @@ std::string CompileStage::addSource(const std::string& path, std::string_view te
     const std::string copy = pathOf(name + ".cu");
     writeAtomically(copy, {text});
     names_[copy] = path;
-    addFolder(folderOf(path), path.substr(0, path.size() - fileNameOf(path).size()));
-    std::rotate(flags_.begin(), flags_.end() - 2, flags_.end());  // The file's own folder is searched first.
+    // Its own folder serves only quoted names, or a program called "vector" there would hide <vector>.
+    const std::string beside = addFolder(folderOf(path), path.substr(0, path.size() - fileNameOf(path).size()));
+    flags_.insert(flags_.begin(), "-Xcompiler=-iquote," + beside);
     return copy;
 }
 

@@ -54,7 +54,8 @@ public:
                                 const std::stop_token& stop) const;
 
 private:
-    void addFolder(const std::string& path, const std::string& prefix);
+    // Returns its link in the folder.
+    std::string addFolder(const std::string& path, const std::string& prefix);
     std::string withUserPaths(std::string log) const;
 
     TemporaryFolder folder_;

@@ -1,6 +1,7 @@
 #include "capture/program_build.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <filesystem>
 #include <iomanip>
 #include <set>
@@ -139,12 +140,36 @@ public:
         objects_.insert(objects_.end(),
                         {ours_.pathOf("stub.cpp"), "-std=c++20", "-w", "-cudart=none", "-cudadevrt=none",
                          "--no-device-link", "-Xcompiler=-no-pie,-fopenmp", "-o", products.executable});
-        ours_.run({objects_}, stop_);
+        objects_.insert(objects_.end(), {"-ldl", "-lpthread", "-lrt"});  // As nvcc gives with its own runtime.
+        try {
+            ours_.run({objects_}, stop_);
+        } catch (const CompileError& error) {
+            throw CompileError(error.what(), {describeLinkFailure(error.what())});
+        }
     }
 
     BuildProducts products;
 
 private:
+    // The linker's causes are lines of their own, as in "FILE:12: undefined reference to `f()'".
+    Diagnostic describeLinkFailure(std::string_view log) const {
+        Diagnostic failure{.isError = true, .text = "The program does not link"};
+        for (const std::string_view line : splitLines(log)) {
+            const std::size_t cause = std::min(line.find("undefined reference"), line.find("multiple definition"));
+            if (cause == line.npos) continue;
+            failure.text += fmt::format(": {}", line.substr(cause, line.find(';', cause) - cause));
+            for (std::size_t i = 0; i < products.files.size(); ++i) {
+                const std::size_t at = line.substr(0, cause).find(products.stagedPaths[i] + ':');
+                if (at == line.npos) continue;
+                failure.file = products.files[i].path;
+                std::from_chars(&line[at + products.stagedPaths[i].size() + 1], line.end(), failure.line);
+            }
+            return failure;
+        }
+        failure.text += fmt::format(": {}", log);
+        return failure;
+    }
+
     void compileObject(const std::string& source, CommandWords words, const CommandWords& alongside = {}) {
         const std::string object = objects_.emplace_back(ours_.pathOf(fmt::format("{}.o", objects_.size())));
         words.insert(words.end(), common_.begin(), common_.end());

@@ -220,6 +220,17 @@ def test_what_we_lack_is_named(run, tmp_path, name, code, words):
     assert words in run(tmp_path / name, status=2)["err"]
 
 
+def test_files_beside_a_source_hide_nothing_and_a_link_error_has_its_line(run, tmp_path):
+    (tmp_path / "cstddef").write_text("An executable, perhaps.")
+    (tmp_path / "defines.h").write_text("int absent();\n")
+    (tmp_path / "a.cpp").write_text(
+        '#include <cstddef>\n#include <dlfcn.h>\n#include "defines.h"\nint main() { return !dlopen(0, 1) + absent(); }'
+    )
+    [finding] = run(tmp_path / "a.cpp", status=1)["findings"]
+    assert "undefined reference to `absent()'" in finding["message"]
+    assert (finding["file"], finding["lines"]) == (str(tmp_path / "a.cpp"), [4])
+
+
 def test_flags_of_the_other_form_are_refused(run):
     assert "--kernel" in run(MISTAKES, "--grid", 1, status=2)["err"]
     assert "--grid" in run(MISTAKES, "--kernel", "twice", status=2)["err"]
