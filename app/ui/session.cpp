@@ -104,6 +104,7 @@ void Session::handle(const Play& command) {
     if (command.on && workspace_.settings.position() == workspace_.settings.lastPosition()) handle(Seek{0});
     workspace_.playing = command.on;
     workspace_.playRate = 0;
+    playLateness_ = 0;
     sincePlayStep_.restart();
 }
 
@@ -282,8 +283,10 @@ void Session::refreshHistogram() {
 double Session::secondsPerStep() const { return workspace_.settings.iterates() ? 1.0 / workspace_.view.speed : 1.2; }
 
 bool Session::advancePlay() {
-    if (!workspace_.playing || !sceneIsCurrent() || sincePlayStep_.seconds() < secondsPerStep()) return false;
     const double interval = sincePlayStep_.seconds();
+    const double lateness = playLateness_ + interval - secondsPerStep();
+    if (!workspace_.playing || !sceneIsCurrent() || lateness < 0) return false;
+    playLateness_ = std::min(lateness, secondsPerStep() / 2);
     double& rate = workspace_.playRate;
     rate = rate == 0 ? 1 / interval : 1 / (0.9 / rate + 0.1 * interval);
     sincePlayStep_.restart();
@@ -328,7 +331,8 @@ bool Session::update() {
 }
 
 std::optional<double> Session::secondsUntilUpdate() const {
-    if (workspace_.playing && sceneIsCurrent()) return std::max(0.0, secondsPerStep() - sincePlayStep_.seconds());
+    if (workspace_.playing && sceneIsCurrent())
+        return std::max(0.0, secondsPerStep() - playLateness_ - sincePlayStep_.seconds());
     if (isWorking() || workspace_.document || gdbLink_) return 0.1;  // Their files are watched for changes.
     return std::nullopt;
 }

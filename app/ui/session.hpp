@@ -101,6 +101,7 @@ private:
     BufferPtr histogramRequested_;
     Stopwatch sinceRequest_;
     Stopwatch sincePlayStep_;
+    double playLateness_ = 0;  // Of the last step, in seconds. The next comes that much sooner.
     Progress progress_;
 
     Labs labs_;
