@@ -14,6 +14,7 @@
 #include <memory>
 #include <numeric>
 
+#include "analysis/row_summary.hpp"
 #include "base/parallel.hpp"
 #include "device/card_memory.hpp"
 
@@ -190,8 +191,10 @@ Summary summarise(const SampleView& image, const SampleView& subtracted) {
     } else {
         std::vector<Summary> bands(bandsOf(image), summary);
         forEachRow(image, [&](int band, int y) {
-            bands[band] = thrust::transform_reduce(thrust::host, zero, zero + image.width,
-                                                   InRow<SummarisePixel>{ofPixel, y}, bands[band], Combine{});
+            const std::optional<Summary> quick = summariseFiniteRow(image, subtracted, y);
+            bands[band] = quick ? Combine{}(bands[band], *quick)
+                                : thrust::transform_reduce(thrust::host, zero, zero + image.width,
+                                                           InRow<SummarisePixel>{ofPixel, y}, bands[band], Combine{});
         });
         summary = std::accumulate(bands.begin(), bands.end(), summary, Combine{});
     }

@@ -9,6 +9,7 @@
 #include "base/parallel.hpp"
 #include "base/platform.hpp"
 #include "base/text.hpp"
+#include "device/host_gather.hpp"
 #include "simulator/block.hpp"
 #include "simulator/fault.hpp"
 #include "simulator/observer.hpp"
@@ -180,12 +181,7 @@ Writers SimulatedDevice::runRecording(const Launch& launch, Build build, const S
     return writers;
 }
 
-void SimulatedDevice::gather(const Gather& job) {
-    parallelFor(job.rows, [&](int j) {
-        const Gather own = job;  // Stores cannot alias a local copy, so its fields stay in registers.
-        for (int i = 0; i < own.columns; ++i) gatherTexel(own, i, j);
-    });
-}
+void SimulatedDevice::gather(const Gather& job) { gatherOnHost(job); }
 
 Launch SimulatedDevice::import(Device& owner, Launch launch) {
     std::map<BufferPtr, BufferPtr> copies;

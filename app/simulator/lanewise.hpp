@@ -39,41 +39,48 @@ inline Halves operator+(Halves a, Halves b) {
     return {low, a.high + b.high + (low < a.low ? 1 : 0)};
 }
 
-// Where part of a warp computes its result. On the stack, it would cost every instruction an aligned frame.
-inline constinit thread_local std::array<Lanes, 2> resultAside{};
+// Runs a handler in all lanes, then puts its result back as it was in those that take no part.
+[[gnu::noinline]] void runInSomeLanes(Context& context, const Op& op, Handler handler, int planes);
 
-template <typename Lambda, typename Signature = decltype(&Lambda::operator())>
+template <typename Lambda, bool Fast, typename Signature = decltype(&Lambda::operator())>
 struct Lanewise;
 
-template <typename Lambda, typename Result, typename... Sources>
-struct Lanewise<Lambda, Result (Lambda::*)(Sources...) const> {
-    static void run(Context& context, const Op& op) { apply(context, op, std::index_sequence_for<Sources...>()); }
+template <typename Lambda, bool Fast, typename Result, typename... Sources>
+struct Lanewise<Lambda, Fast, Result (Lambda::*)(Sources...) const> {
+    static Handler handler() {
+        if constexpr (Fast) return vectorised<&run>();
+        return &run;
+    }
+
+    static void run(Context& context, const Op& op) {
+        if (context.lanes != allLanes) [[unlikely]]
+            return runInSomeLanes(context, op, handler(), planesOf<Result>);
+        apply(context, op, std::index_sequence_for<Sources...>());
+    }
 
     template <std::size_t... Index>
     static void apply(Context& context, const Op& op, std::index_sequence<Index...>) {
         const std::array<const Lanes*, sizeof...(Sources)> sources{context[op.operands[Index + 1]]...};
-        // A whole warp writes in place. That is safe if the result is also a source, since lanes keep to themselves.
-        const bool whole = context.lanes == allLanes;
-        Lanes* result = whole ? context[op.operands[0]] : resultAside.data();
+        Lanes* result = context[op.operands[0]];
+        // The result may be one of the sources, but lanes keep to themselves.
 #ifndef __clang__
 #pragma GCC ivdep
 #endif
         for (int lane = 0; lane < warpSize; ++lane) {
             writeLane<Result>(result, lane, Lambda{}(readLane<Sources>(sources[Index], lane)...));
         }
-        if (!whole) context.write<planesOf<Result>>(op.operands[0], resultAside.data());
     }
 };
 
 template <typename Lambda>
 Handler lanewise(Lambda) {
-    return &Lanewise<Lambda>::run;
+    return Lanewise<Lambda, false>::handler();
 }
 
 // For the common instructions, which repay being compiled twice.
 template <typename Lambda>
 Handler fast(Lambda) {
-    return vectorised<&Lanewise<Lambda>::run>();
+    return Lanewise<Lambda, true>::handler();
 }
 
 // Each calls make(T{}) with the C++ type for `type`, and gives null if `type` is not among its own.

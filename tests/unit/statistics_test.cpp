@@ -37,6 +37,22 @@ void checkSummaries(Device& device) {
     CHECK(bytes.finite == 8);
 }
 
+// Large enough to be shared between cores, with widths that do and do not come in whole groups of four.
+void checkLargeSummaries(Device& device) {
+    for (const Shape& shape : {Shape{200, 300}, Shape{201, 300}, Shape{201, 300, 3, 3}}) {
+        Image image(shape);
+        for (std::size_t i = 0; i < image.samples.size(); ++i) image.samples[i] = static_cast<float>(i % 10) + 1;
+        image.samples[0] = 0;
+        image.samples.back() = notANumber;
+        const auto tens = static_cast<double>(shape.samples()) / 10;
+        const Summary summary = summarise(device, upload(device, image));
+        CHECK(std::array{summary.minimum, summary.maximum} == std::array{0.0f, 10.0f});
+        CHECK(std::array{summary.sum, summary.sumOfSquares} == std::array{55 * tens - 11, 385 * tens - 101});
+        CHECK(std::array{summary.finite, summary.nonZero, summary.nans} ==
+              std::array<std::int64_t, 3>{std::ssize(image.samples) - 1, std::ssize(image.samples) - 1, 1});
+    }
+}
+
 void checkDistances(Device& device) {
     const DeviceImage a = eight(device, {0, 1, 2, 3, 4, 5, 6, 7});
     const DeviceImage b = eight(device, {0, 1.25f, 2, 3, 4, 5, 5.75f, 7});
@@ -73,12 +89,15 @@ void checkHistograms(Device& device) {
 
 TEST_CASE("A summary counts NaN and infinity, and leaves them out of the rest") { checkSummaries(theSimulator()); }
 
+TEST_CASE("A summary of many rows is exact") { checkLargeSummaries(theSimulator()); }
+
 TEST_CASE("A distance is exact, and NaN if a difference is not finite") { checkDistances(theSimulator()); }
 
 TEST_CASE("A histogram counts each finite sample of each channel once") { checkHistograms(theSimulator()); }
 
 TEST_CASE("Thrust gives the same statistics on a card", "[gpu]") {
     checkSummaries(theCard());
+    checkLargeSummaries(theCard());
     checkDistances(theCard());
     checkHistograms(theCard());
     const Image image = seededImage({1031, 517, 3, 3});
