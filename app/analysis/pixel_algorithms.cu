@@ -138,7 +138,7 @@ struct InRow {
     __host__ __device__ auto operator()(int x) const { return functor(int2{x, y}); }
 };
 
-const thrust::counting_iterator<int> zero(0);
+using Counter = thrust::counting_iterator<int>;
 
 // Scratch memory comes from the pool too.
 struct PoolAllocator {
@@ -168,10 +168,10 @@ void forEachRow(const SampleView& image, const std::function<void(int band, int 
 template <typename Functor>
 void forEachPixel(const SampleView& image, const Functor& functor) {
     if (image.onCard) {
-        thrust::for_each_n(onCard(), zero, image.width * image.height, InImage<Functor>{functor, image.width});
+        thrust::for_each_n(onCard(), Counter(0), image.width * image.height, InImage<Functor>{functor, image.width});
     } else {
         forEachRow(image, [&](int, int y) {
-            thrust::for_each_n(thrust::host, zero, image.width, InRow<Functor>{functor, y});
+            thrust::for_each_n(thrust::host, Counter(0), image.width, InRow<Functor>{functor, y});
         });
     }
 }
@@ -186,14 +186,14 @@ Summary summarise(const SampleView& image, const SampleView& subtracted) {
     const SummarisePixel ofPixel{image, subtracted};
     Summary summary{INFINITY, -INFINITY};
     if (image.onCard) {
-        summary = thrust::transform_reduce(onCard(), zero, zero + std::ptrdiff_t{image.width} * image.height,
+        summary = thrust::transform_reduce(onCard(), Counter(0), Counter(image.width * image.height),
                                            InImage<SummarisePixel>{ofPixel, image.width}, summary, Combine{});
     } else {
         std::vector<Summary> bands(bandsOf(image), summary);
         forEachRow(image, [&](int band, int y) {
             const std::optional<Summary> quick = summariseFiniteRow(image, subtracted, y);
             bands[band] = quick ? Combine{}(bands[band], *quick)
-                                : thrust::transform_reduce(thrust::host, zero, zero + image.width,
+                                : thrust::transform_reduce(thrust::host, Counter(0), Counter(image.width),
                                                            InRow<SummarisePixel>{ofPixel, y}, bands[band], Combine{});
         });
         summary = std::accumulate(bands.begin(), bands.end(), summary, Combine{});
@@ -207,13 +207,13 @@ std::vector<std::uint32_t> histogram(const SampleView& image, float low, float h
     CountPixel count{image, low, histogramBins / (double{high} - low), counts.data()};
     if (!image.onCard) {
         for (int y = 0; y < image.height; ++y)
-            thrust::for_each_n(thrust::host, zero, image.width, InRow<CountPixel>{count, y});
+            thrust::for_each_n(thrust::host, Counter(0), image.width, InRow<CountPixel>{count, y});
         return counts;
     }
     const auto scratch = scratchOnCard<std::uint32_t>(counts.size());
     const thrust::device_ptr<std::uint32_t> bins(count.counts = scratch.get());
     thrust::copy(counts.begin(), counts.end(), bins);
-    thrust::for_each_n(onCard(), zero, image.width * image.height, InImage<CountPixel>{count, image.width});
+    thrust::for_each_n(onCard(), Counter(0), image.width * image.height, InImage<CountPixel>{count, image.width});
     thrust::copy_n(bins, counts.size(), counts.begin());
     return counts;
 }

@@ -91,7 +91,7 @@ void storeWords(Context& context, const Op& op) {
     std::array<const Lanes*, Words> planes;
     for (int i = 0; i < Words; ++i) planes[i] = context[op.operands[i + 1]];
     if (access.onStack) {
-        Lanes* stack = reinterpret_cast<Lanes*>(data) + access.offsets[0] / sizeof(Word);
+        auto* stack = reinterpret_cast<Lanes*>(data + std::size_t{access.offsets[0]} * warpSize);
         for (int i = 0; i < Words; ++i) assign(stack[i], *planes[i], context.lanes);
         return;
     }
