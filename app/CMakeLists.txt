@@ -6,10 +6,11 @@ function(add_layer name)
     target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/app ${PROJECT_SOURCE_DIR}/kernels)
     target_link_libraries(${name} PUBLIC fmt::fmt)
     # Most of our files compile faster than the headers that they include, so they go in batches.
-    set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)
+    set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 20)
 endfunction()
 
 add_layer(simulator base ptx simulator)
+set_target_properties(simulator PROPERTIES UNITY_BUILD_BATCH_SIZE 8)  # Here the time goes on optimising.
 target_link_libraries(simulator PRIVATE TBB::tbb ${CMAKE_DL_LIBS})
 # Every simulated operation rounds once, whichever instruction set it is compiled for. The rest lets loops vectorise.
 target_compile_options(simulator PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math $<$<CONFIG:Release>:-O3>)
@@ -19,10 +20,8 @@ add_layer(engine image device analysis timeline labs capture)
 cuda_object(engine ${CMAKE_CURRENT_SOURCE_DIR}/analysis/pixel_algorithms.cu)
 target_link_libraries(engine PUBLIC simulator CUDA::cudart_static PRIVATE resources PkgConfig::vips PkgConfig::zip)
 target_link_libraries(engine PRIVATE reproc++)
-set_source_files_properties(capture/nvcc.cpp PROPERTIES COMPILE_DEFINITIONS
-    "WARPLOUPE_NVCC=\"${CUDAToolkit_NVCC_EXECUTABLE}\";WARPLOUPE_HOST_COMPILER=\"${CMAKE_CXX_COMPILER}\"")
-set_source_files_properties(capture/runtime/call_sites.cpp PROPERTIES COMPILE_DEFINITIONS
-    "WARPLOUPE_ADDR2LINE=\"${CMAKE_ADDR2LINE}\"")
+target_compile_definitions(engine PRIVATE WARPLOUPE_NVCC="${CUDAToolkit_NVCC_EXECUTABLE}"
+    WARPLOUPE_HOST_COMPILER="${CMAKE_CXX_COMPILER}" WARPLOUPE_ADDR2LINE="${CMAKE_ADDR2LINE}")
 
 add_layer(window render ui)
 target_link_libraries(window PUBLIC engine imgui::imgui PRIVATE ${IMPLOT_LIBRARY} glfw glad::glad nlohmann_json::nlohmann_json)
@@ -38,4 +37,5 @@ target_include_directories(warploupe PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(warploupe PRIVATE WARPLOUPE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(warploupe PRIVATE window bench CLI11::CLI11 nlohmann_json::nlohmann_json)
 # CLI11 and JSON are slow to optimise.
-set_source_files_properties(cli/main.cpp cli/run_report.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_target_properties(warploupe PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 20)
+target_compile_options(warploupe PRIVATE -O0)

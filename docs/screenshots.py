@@ -37,6 +37,12 @@ def main(program: Path, folder: Path) -> None:
         window.enter("Probe coordinates", "1.01", x=0.25)
         save("texture")
 
+        window.click("Samples", "Samples/Gallery of mistakes…", "Mistake/transpose-missing-syncthreads")
+        save("my-code")
+
+        window.click("Samples", "Samples/Five-element add", "Call/5")
+        save("program")
+
 
 if __name__ == "__main__":
     main(Path(sys.argv[1]), Path(sys.argv[2]))

@@ -29,9 +29,9 @@ def test_step_through_the_vector_add_and_read_a_lane(start, tmp_path):
         assert window.fact("warp, lane") == "0, 3"
         window.key("F4")
         assert window.says("i = 3")
-        window.click("Debug", "Debug/Copy cuda-gdb commands")
+        window.click("Debug menu",  "Debug/Copy cuda-gdb commands")
         assert window.says("break 'five_element_add.cu':8 if blockIdx.x == 0") and window.says("threadIdx.x == 3")
-        window.click("Debug", "Debug/Export launch…")
+        window.click("Debug menu",  "Debug/Export launch…")
         window.key("Return")
         assert (tmp_path / "launch" / "launch_main.cu").exists()
 
@@ -57,7 +57,7 @@ int main(int, char** words) {
 }
 """)
     with start("fill.cu", "--", 21, size=(1600, 900)) as window:
-        assert window.says("It ended with status 7.") and window.says("writes d_out[600], but d_out has 600 elements")
+        assert window.says("It ended with status 7.") and window.says("writes out[600], but out has 600 elements")
         window.click("Debug/out-of-bounds-write/0")
         assert window.says("line 2") and window.says("Painted d_out: out-of-bounds-write")
         window.click("Shape…", "Shape width")

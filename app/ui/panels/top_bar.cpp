@@ -31,6 +31,7 @@ void drawMenus(Ui& ui) {
         const bool open = ImGui::IsPopupOpen(menu.c_str());
         ImGui::PushStyleColor(ImGuiCol_Button, open ? theme().hovered : 0);
         const bool pressed = button(menu, "");
+ landmarks::item(menu + " menu");
         ImGui::PopStyleColor();
         if (pressed || (anyOpen && !open && ImGui::IsItemHovered(ImGuiHoveredFlags_AllowWhenBlockedByPopup)))
             ImGui::OpenPopup(menu.c_str());

@@ -105,7 +105,7 @@ void drawCardChoice(Ui& ui) {
     }();
     constexpr const char* help =
         "The card that the simulator presents. Code is compiled for its compute capability, and its limits apply.";
-    rowLabel("Card", help);
+    rowLabel("Target", help);
     CompileOptions options = ui.workspace.compileOptions;
     options.card = &cards()[dropDown("Card", static_cast<int>(options.card - cards().data()), labels, help)];
     if (options != ui.workspace.compileOptions) ui.commands.emplace_back(options);
