@@ -28,6 +28,7 @@ inline void finishCuda(std::string_view doing) { checkCuda(cudaStreamSynchronize
 // Releasing fails only once CUDA has, and that has been reported by then.
 template <auto Release>
 struct CudaRelease {
+    // NOLINTNEXTLINE(bugprone-exception-escape): what could throw has run when the handle was made.
     void operator()(auto* handle) const noexcept {
         if (Release(handle) != cudaSuccess) cudaGetLastError();
     }

@@ -48,7 +48,8 @@ struct Tile {
     double pixelSize = 1;
     Range range;
     bool isSigned = false;
-    bool opaque = false;  // Its alpha is just a number.
+    bool opaque = false;   // Its alpha is just a number.
+    bool isTable = false;  // Where its numbers fit, they show without its colours.
     Summary summary;
 
     // The launch that wrote it, and as which argument.

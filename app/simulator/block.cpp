@@ -150,7 +150,7 @@ bool Block::run(std::int64_t stepLimit, const std::stop_token& stop) {
         if (steps_ >= budget && program_->instructionAt(path->pc) != nullptr) {
             throw Fault(
                 contextOf(warp, *path), firstLane(path->lanes), "endless-loop",
-                fmt::format("is still running after its block has executed {} instructions", withCommas(budget)));
+                fmt::format("is still running after its block has executed {} instructions", withCommas(steps_)));
         }
         runPath(warp, *path, stepLimit);
     }

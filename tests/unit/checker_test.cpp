@@ -121,6 +121,11 @@ TEST_CASE("printf formats as C does, and is bounded") {
     CHECK(mentions(flood, "The rest is left out"));
 }
 
+TEST_CASE("A loop that is slow to check uses up its budget sooner") {
+    const auto stepsOf = [](const char* kernel) { return checkCase(kernel).findings.at(0).witnesses.at(0).step; };
+    CHECK(stepsOf("endlessCountdown") < stepsOf("endlessPrinting"));
+}
+
 TEST_CASE("A seed changes what a race computes, and always in the same way") {
     const auto outcome = [](std::uint32_t seed) {
         Launch launch = caseLaunch("raceAcrossWarpsDespiteSyncwarp", {true, seed});

@@ -75,7 +75,7 @@ TEST_CASE("Damaged PTX or DWARF is read or refused, and nothing else", "[fuzz]")
                                "sim_execution.debug.ptx", "sim_execution.ptx"};
     std::array<int, 2> outcomes{};
     for (const Stopwatch spent;
-         seconds != nullptr ? spent.seconds() < std::atof(seconds) : outcomes[0] + outcomes[1] < 300;) {
+         seconds != nullptr ? spent.seconds() < std::strtod(seconds, nullptr) : outcomes[0] + outcomes[1] < 300;) {
         std::string text(resource(files[random() % files.size()]));
         for (unsigned changes = 1 + random() % 3; changes > 0; --changes) damage(text, random);
         ++outcomes[readAll(text) ? 1 : 0];

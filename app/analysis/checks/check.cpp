@@ -41,7 +41,7 @@ public:
         : Observer({true, true, true}),
           log_(kernel, source, grid),
           arrays_(source, memory, given),
-          loops_(log_, memory.conduct.budget) {}
+          loops_(log_, memory.conduct) {}
 
     void onBlockStart(const sim::Block& block) override {
         arrays_.startBlock();
@@ -58,7 +58,11 @@ public:
     }
     void onAccess(const sim::Context& context, const sim::Access& access) override {
         marks_.onAccess(context, access);
+        const std::int64_t races = races_.occurrences;
         races_.onAccess(context, access);
+        if (access.region.space != ptx::Space::Local)
+            loops_.charge(std::popcount(access.lanes) * static_cast<std::int64_t>(access.bytes) / 16 +
+                          2 * (races_.occurrences - races));
     }
     void onBadAccess(const sim::Context& context, const sim::Access& access) override {
         marks_.onBadAccess(context, access);
@@ -67,11 +71,13 @@ public:
         marks_.onFetch(context, fetch);
         races_.onFetch(context, fetch);
         checkFetch(log_, arrays_, context, fetch);
+        loops_.charge(std::popcount(fetch.lanes) / 2);
     }
     void onPrint(const sim::Context& context, const sim::Access& access) override { marks_.onPrint(context, access); }
     void onFree(sim::Address start) override {
         arrays_.forget(start);
         races_.onFree(start);
+        loops_.charge(4);
     }
     void onCall(const sim::Warp& warp, const sim::Path& path) override { marks_.onCall(warp, path); }
     void onWarpSync(const sim::Context& context) override {

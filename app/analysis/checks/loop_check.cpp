@@ -8,8 +8,13 @@
 
 namespace warploupe {
 
-LoopCheck::LoopCheck(FindingLog& log, std::int64_t budget)
-    : log_(log), budget_(budget), watchFrom_(budget - std::min<std::int64_t>(budget / 2, 2'000'000)) {}
+LoopCheck::LoopCheck(FindingLog& log, Conduct& conduct)
+    : log_(log), conduct_(conduct), budget_(conduct.budget), window_(std::min<std::int64_t>(budget_ / 2, 2'000'000)) {}
+
+void LoopCheck::onBlockStart() {
+    recent_.clear();
+    conduct_.budget = budget_;
+}
 
 void LoopCheck::noteRecent(const sim::Context& context) {
     if (!recent_.contains(context.pc)) recent_[context.pc] = log_.witness(context, sim::firstLane(context.lanes));
@@ -28,7 +33,7 @@ bool LoopCheck::report(const sim::Block& block) {
     for (const auto& [pc, witness] : recent_) log_.addLine(*finding, log_.placeAt(pc));
     finding->witnesses = {*head};
     finding->message = fmt::format("{} is still in this loop after its block has run {} instructions.",
-                                   capitalised(describeThread(log_.grid, head->thread)), withCommas(budget_));
+                                   capitalised(describeThread(log_.grid, head->thread)), withCommas(block.steps()));
     finding->cure =
         "Check that the loop's condition can become false for this thread's values. If it is only long, raise the "
         "budget.";

@@ -4,15 +4,21 @@
 
 namespace warploupe {
 
-// The simulator stops a block that passes its budget. This says which loop it was in.
+// The simulator stops a block that passes its budget, and this says which loop it was in. Work that is slow to check
+// is charged to the budget too, so that any loop is stopped in about the same time, and on every machine at the same
+// step.
 class LoopCheck {
 public:
-    LoopCheck(FindingLog& log, std::int64_t budget);
+    LoopCheck(FindingLog& log, Conduct& conduct);
+    ~LoopCheck() { conduct_.budget = budget_; }
+    LoopCheck(const LoopCheck&) = delete;
+    LoopCheck& operator=(const LoopCheck&) = delete;
 
-    void onBlockStart() { recent_.clear(); }
+    void onBlockStart();
     void onInstruction(const sim::Context& context) {
-        if (context.block->steps() >= watchFrom_ && context.lanes != 0) noteRecent(context);
+        if (context.block->steps() + window_ >= conduct_.budget && context.lanes != 0) noteRecent(context);
     }
+    void charge(std::int64_t instructions) { conduct_.budget -= instructions; }
     // Returns false if the block was in no loop of the user's.
     bool report(const sim::Block& block);
 
@@ -20,8 +26,9 @@ private:
     void noteRecent(const sim::Context& context);
 
     FindingLog& log_;
+    Conduct& conduct_;
     std::int64_t budget_;
-    std::int64_t watchFrom_;
+    std::int64_t window_;            // The last part of the budget, which is watched.
     std::map<int, Witness> recent_;  // By program counter: a thread that has been there near the budget's end.
 };
 

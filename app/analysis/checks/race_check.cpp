@@ -181,6 +181,7 @@ void RaceCheck::write(const Visit& now, HistoryPage& page, std::size_t cell, std
 
 void RaceCheck::report(const Touch& earlier, bool wasRead, const Visit& now) {
     const bool nowReads = now.kind == sim::AccessKind::Load;
+    ++occurrences;
     const Touch& writer = nowReads ? earlier : now.touch;
     const SourceLine writing = log_.placeAt(static_cast<int>(writer.place) - 1);
     const SourceLine other = log_.placeAt(static_cast<int>((nowReads ? now.touch : earlier).place) - 1);

@@ -22,6 +22,7 @@ public:
 
     bool isFence(int pc) const { return (traits_[pc] & Releases) != 0; }
     ThreadOrder order;
+    std::int64_t occurrences = 0;
 
 private:
     enum Trait : std::uint8_t { Strong = 1, IsVolatile = 2, Releases = 4, Conditional = 8 };

@@ -98,8 +98,8 @@ void freeMemory(Runtime& runtime, Address address) {
     }
     const std::string what =
         allocation == nullptr ? "a pointer that CUDA did not allocate"
-        : isStart             ? fmt::format("{}, which is {} memory", runtime.nameOf(*allocation),
-                                            nameOf(memoryKindNames, allocation->kind))
+        : isStart ? fmt::format("{}, which is {} memory", runtime.nameOf(*allocation),
+                                nameOf(memoryKindNames, allocation->kind))
                   : fmt::format("a pointer into {}, not one that an allocation returned", runtime.nameOf(*allocation));
     runtime.refuse(
         cudaErrorInvalidValue, "invalid-free", fmt::format("{} is given {}.", runtime.site->name, what),

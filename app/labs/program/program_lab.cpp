@@ -32,6 +32,7 @@ Pane stacked(std::vector<Pane> panes, std::string title) {
     for (Pane& pane : panes) {
         Tile& tile = all.tiles.emplace_back(std::move(pane.tiles[0]));
         tile.origin = {0, all.extent.height};
+        tile.isTable = true;
         all.symbols.push_back({{-margin / 2, tile.origin.y + tile.image.shape.height / 2.0}, pane.title});
         all.extent.height += tile.image.shape.height + 0.25;
     }
@@ -143,6 +144,7 @@ void ProgramLab::showLaunch(Scene& scene, Verdict& verdict, const Reporter& repo
     ProgramReport& report = *scene.program;
     if (allSmall && !outputs.empty() && inputs.size() + outputs.size() <= 5) {
         std::vector<Pane> panes;
+        panes.reserve(inputs.size() + outputs.size());
         for (const auto& [buffer, argument] : inputs) panes.push_back(paneFor(settings, argument, false, verdict));
         for (const auto& [buffer, argument] : outputs) panes.push_back(paneFor(settings, argument, true, verdict));
         scene.panes = {stacked(std::move(panes), launch.name)};

@@ -211,8 +211,9 @@ void CodeLab::check(const Scene& scene, const Reporter& reporter) {
     const auto has = [&](std::string_view kind) {
         return std::ranges::count(result.findings, kind, &Finding::kind) > 0;
     };
-    if (has("race") && !step_->launch.order) {
-        run_->fixOrder();
+    const bool needsOrder = has("race") && !step_->launch.order;
+    if (needsOrder) run_->fixOrder();
+    if ((result.finished && run_->grantWholeBudget()) || needsOrder) {
         iteration_ = 0;
         mayUseCard_ = false;
         runStep(settings, reporter);

@@ -171,7 +171,7 @@ private:
             case ParameterRole::Width: return "width";
             case ParameterRole::Height: return "height";
             case ParameterRole::Count: return twoAxes_ && !named(ParameterRole::Width) ? "width" : "pixels";
-            case ParameterRole::Channels: return "3";
+            case ParameterRole::Channels:
             case ParameterRole::Taps: return "3";
             case ParameterRole::Bins: return "256";
             case ParameterRole::Pitch: return pitch();

@@ -60,10 +60,12 @@ StepPtr UserRun::simulate(int iteration, const std::function<Supervision(int)>& 
         state = timeline_->stateAt(iteration - 1, {supervise(0).stop},
                                    [&](int reached, const Buffer&) { supervise(reached); });
     }
-    return runOnCopies(host_, reading(state), [&](const Launch& launch) {
+    return runOnCopies(host_, reading(state), [&](Launch launch) {
+        if (!isGranted_) launch.conduct.budget /= 10;
         try {
             return host_.runRecording(launch, supervise(iteration - 1));
         } catch (const sim::Fault&) {  // The check says what it was.
+            wasCutShort_ = true;
             return noWriters(host_, launch);
         }
     });

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <utility>
+
 #include "device/card_process.hpp"
 #include "labs/user/user_launch.hpp"
 #include "timeline/timeline.hpp"
@@ -21,6 +23,8 @@ public:
 
     // From now on the simulator runs blocks one at a time, as it checks and replays them.
     void fixOrder();
+    // Until a check has seen the launch end, it gets a tenth of its budget. Returns whether that was too little.
+    bool grantWholeBudget() { return std::exchange(isGranted_, true) ? false : wasCutShort_; }
 
     const UserLaunch& user() const { return user_; }
     const int input;
@@ -31,6 +35,8 @@ private:
 
     Device& host_;
     UserLaunch user_;
+    bool isGranted_ = false;
+    bool wasCutShort_ = false;
     std::unique_ptr<Timeline> timeline_;
     std::pair<int, BufferPtr> onCard_;  // The last iteration that the card made.
 };

@@ -48,6 +48,16 @@ std::string valuesDeclaredAt(const DebugView* debug, SourceLine place) {
     return values;
 }
 
+// The launched kernel's, or for a library's kernel, the first that it calls.
+int firstLineOfInterest(const SourceFile& file, const std::vector<std::string_view>& lines) {
+    for (const int line : file.codeLines) {
+        for (int number = std::max(1, line - 3); number <= std::min<int>(line, std::ssize(lines)); ++number) {
+            if (lines[number - 1].find("__global__") != std::string_view::npos) return number;
+        }
+    }
+    return file.codeLines.empty() ? 1 : file.codeLines[0];
+}
+
 // The debugger's line comes into view whenever it changes, and otherwise the listing stays where it was scrolled.
 void keepInView(int line, bool force) {
     int& shown = *ImGui::GetStateStorage()->GetIntRef(ImGui::GetID("shown line"));
@@ -66,9 +76,7 @@ void drawSourceListing(Ui& ui, const SourceFile& file, const DebugView* debug) {
         ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, 1});
         const int current = debug != nullptr && debug->place.file == file.number ? debug->place.line : 0;
         const std::vector<std::string_view> lines = splitLines(file.text);
-        const auto isKernel = [](std::string_view line) { return line.starts_with("__global__"); };
-        const int anchor =
-            current > 0 ? current : 1 + static_cast<int>(std::ranges::find_if(lines, isKernel) - lines.begin());
+        const int anchor = current > 0 ? current : firstLineOfInterest(file, lines);
         for (int number = 1; number <= std::ssize(lines); ++number) {
             drawGutter(ui, file, number, number == current);
             if (number == anchor) keepInView(number, current == 0);

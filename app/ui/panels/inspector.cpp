@@ -19,7 +19,9 @@ void drawLaunch(const Launch& launch) {
     heading("Launch");
     {
         const UseFont font(theme().mono, codeSize);
-        paragraph(launch.kernel.name, theme().text);
+        // A library's kernels have template arguments by the page.
+        const std::string name = ptx::sourceName(launch.kernel.name);
+        paragraph(name.size() > 60 ? name.substr(0, name.find('<')) + "<…>" : name, theme().text);
     }
     fact("Grid", extentText(launch.grid.blocks) + " blocks");
     fact("Block", extentText(launch.grid.threads) + " threads");

@@ -31,7 +31,7 @@ void drawMenus(Ui& ui) {
         const bool open = ImGui::IsPopupOpen(menu.c_str());
         ImGui::PushStyleColor(ImGuiCol_Button, open ? theme().hovered : 0);
         const bool pressed = button(menu, "");
- landmarks::item(menu + " menu");
+        landmarks::item(menu + " menu");
         ImGui::PopStyleColor();
         if (pressed || (anyOpen && !open && ImGui::IsItemHovered(ImGuiHoveredFlags_AllowWhenBlockedByPopup)))
             ImGui::OpenPopup(menu.c_str());
@@ -57,6 +57,7 @@ void drawSource(Ui& ui) {
     const float gap = ImGui::GetStyle().ItemSpacing.x;
     const float rest = sizeOfText(size).x + gap + (source.reduced ? buttonWidth(offer) + gap : 0);
     const float spare = ImGui::GetContentRegionAvail().x - rest;
+    if (spare < 0 && source.reduced) actionButton(ui, "Use full size", offer);
     if (spare < 0) return;
     const bool named = spare > sizeOfText(source.name).x;
     ImGui::SetCursorPosX(ImGui::GetCursorPosX() + spare - (named ? sizeOfText(source.name).x : -gap));
@@ -79,7 +80,7 @@ void drawTopBar(Ui& ui) {
     {
         const UseFont font(theme().strong);
         for (const char* lab : labTitles) {
-            actionButton(ui, lab, {}, buttonWidth(lab) + em(1));
+            actionButton(ui, lab, {}, buttonWidth(lab) + em(0.2f));
             ImGui::SameLine(0, 2);
         }
     }

@@ -60,7 +60,7 @@ void drawRow(Ui& ui, const Capture& capture, int index, bool isCurrent) {
              flawed                  ? theme().failure
              : step.launches.empty() ? theme().text
                                      : theme().type,
-             step.text);
+             step.text == "}" ? step.name : step.text);
 }
 
 void drawTimeline(Ui& ui, const Capture& capture) {

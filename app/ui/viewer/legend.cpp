@@ -105,7 +105,7 @@ void drawLegend(Ui& ui, const Pane& pane, const Box& box) {
     if (const MapKind map = mapOn(tile, ui.workspace); map != MapKind::None)
         return describeMap(strip, map, tile.step->launch.grid);
     const Range range = shownRange(tile, view);
-    if (!tile.isSigned && range == Range{}) return;
+    if (tile.isTable || (!tile.isSigned && range == Range{})) return;
     if (pane.tiles.size() > 1) strip.label(tile.label.empty() ? tile.id : tile.label, theme().text);
     constexpr std::array<Rgb, 2> greys{{{0, 0, 0}, {1, 1, 1}}};
     strip.ramp(tile.isSigned ? std::span<const Rgb>(theme().diverging) : greys, formatValue(range.low),

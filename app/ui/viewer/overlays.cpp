@@ -66,13 +66,14 @@ void drawNumbers(Ui& ui, const Tile& tile, const Projection& projection, const B
     const auto size = static_cast<float>(projection.zoom * tile.pixelSize);
     const int channels = tile.image.shape.channels;
     const bool alone = view.channel >= 0 && view.channel < channels;
-    const float needed = em(map != MapKind::None     ? (map == MapKind::Block || map >= MapKind::Writes ? 2.0f : 1.3f)
-                            : channels > 2 && !alone ? 2.7f
-                                                     : 1.9f);
+    const float needed = em(map != MapKind::None ? (map == MapKind::Block || map >= MapKind::Writes ? 2.0f : 1.3f)
+                            : channels > 2 && !alone && !tile.isTable ? 2.7f
+                                                                      : 1.9f);
     const Rect area = visiblePixels(tile, projection, clip);
     if (size < needed || area.empty()) return;
 
-    const float alpha = std::min(1.0f, 0.45f + 4 * (size / needed - 1));
+    const bool plain = tile.isTable && map == MapKind::None;
+    const float alpha = plain ? 1 : std::min(1.0f, 0.45f + 4 * (size / needed - 1));
     const UseFont font(nullptr, std::min(1.0f, std::floor(14 * size / needed) / 20));
     const bool ofWriters = map != MapKind::None && map < MapKind::Writes;
     const DeviceImage shown =
@@ -87,7 +88,14 @@ void drawNumbers(Ui& ui, const Tile& tile, const Projection& projection, const B
                 if (!alone || c == view.channel || map != MapKind::None)
                     lines.push_back(formatValue(values.pixel(x, y)[c]));
             }
-            if (tile.isSigned && lines == std::vector<std::string>{"0"}) continue;
+            if (plain) {
+                const ImVec2 from = projection.toScreen(tile, area.x + x, area.y + y);
+                ImGui::GetWindowDrawList()->AddRectFilled(from, {from.x + size, from.y + size},
+                                                          IM_COL32(24, 25, 28, 255));
+                ImGui::GetWindowDrawList()->AddRect(from, {from.x + size, from.y + size}, IM_COL32(90, 93, 100, 255));
+            } else if (tile.isSigned && lines == std::vector<std::string>{"0"}) {
+                continue;
+            }
             drawCell(projection.toScreen(tile, area.x + x + 0.5, area.y + y + 0.5), lines,
                      map == MapKind::None && lines.size() > 2, alpha);
         }
