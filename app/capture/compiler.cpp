@@ -9,12 +9,12 @@ namespace warploupe {
 namespace {
 
 Compiled compileText(const std::string& path, const std::string& text, const std::string& appendix,
-                     const CompileOptions& options, const std::stop_token& stop) {
+                     const CompileOptions& options, const std::stop_token& stop, bool olderStandard = false) try {
     CompileStage stage(options);
     const std::string copy = stage.addSource(path, text + appendix);
     const auto command = [&](const char* flag, const char* output) {
         return std::vector<std::string>{"-ptx",
-                                        "-std=c++20",
+                                        olderStandard ? "-std=c++17" : "-std=c++20",
                                         fmt::format("-arch=compute_{}", options.card->capability),
                                         "-Wno-deprecated-gpu-targets",
                                         "--expt-relaxed-constexpr",
@@ -50,6 +50,9 @@ Compiled compileText(const std::string& path, const std::string& text, const std
     };
     compiled.module = std::make_shared<KernelModule>(std::move(code));
     return compiled;
+} catch (const CompileError& error) {
+    if (olderStandard || !error.mayNeedOlderStandard()) throw;
+    return compileText(path, text, appendix, options, stop, true);
 }
 
 bool hasKernel(const KernelModule& module, const std::string& name) {

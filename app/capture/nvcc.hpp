@@ -33,6 +33,12 @@ class CompileError : public Error {
 public:
     CompileError(const std::string& log, std::vector<Diagnostic> all) : Error("{}", log), diagnostics(std::move(all)) {}
 
+    // C++20 took names that older code defines for itself.
+    bool mayNeedOlderStandard() const {
+        const std::string_view log = what();
+        return log.find("lerp") != log.npos || log.find("is ambiguous") != log.npos;
+    }
+
     std::vector<Diagnostic> diagnostics;
 };
 

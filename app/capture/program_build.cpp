@@ -62,7 +62,7 @@ Remedies remediesFor(const CompileError& error, Remedies remedies) {
     remedies.textureReferences |= says("texture is not a template");
     remedies.threadFunctions |= says("identifier \"cudaThread");
     remedies.oneUnit |= says("Unresolved extern function");
-    remedies.olderStandard |= says("lerp") || says("is ambiguous");
+    remedies.olderStandard |= error.mayNeedOlderStandard();
     return remedies;
 }
 

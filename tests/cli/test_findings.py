@@ -41,8 +41,9 @@ def test_a_file_as_windows_saves_it_with_host_code_and_a_template(warploupe):
     source = """// Kommentar: größe
 #include <cstdio>
 __constant__ float bias[2];
+__device__ float lerp(float a, float b, float t) { return a + t * (b - a); }
 template <int Scale> __global__ void scale(const float* in, float* out) {
-    out[threadIdx.x] = Scale * in[threadIdx.x] + bias[1];
+    out[threadIdx.x] = Scale * in[threadIdx.x] + lerp(bias[0], bias[1], 1.0f);
     if (threadIdx.x == 1) printf("%s %.1f%%\\n", "second", out[1]);
 }
 int main() { std::puts("host"); }

@@ -273,9 +273,11 @@ bool Workshop::update() {
     bool changed = sinceEdit_ && sinceEdit_->seconds() >= secondsOfPause;
     if (changed) onTextChanged(false);
     for (auto& [path, time] : watched_) {
-        // A file that is missing is probably being replaced.
+        // A file that is missing is probably being replaced, and one that changed a moment ago may be half written.
         const std::filesystem::file_time_type now = timeOf(path);
-        if (now == std::filesystem::file_time_type::min() || std::exchange(time, now) == now) continue;
+        if (now == std::filesystem::file_time_type::min()) continue;
+        const auto age = std::filesystem::file_time_type::clock::now() - now;
+        if (std::chrono::abs(age) < std::chrono::milliseconds(40) || std::exchange(time, now) == now) continue;
         changed = true;
         attempt([&, own = path == workspace_.document->path] {
             if (!own) return onTextChanged(true);
