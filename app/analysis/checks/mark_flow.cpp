@@ -138,7 +138,8 @@ void MarkFlow::follow(const sim::Context& context, const InstructionFlow& flow) 
     }
 }
 
-void MarkFlow::compute(const sim::Context& context, const InstructionFlow& flow, sim::Lanes passed) {
+void MarkFlow::compute(const sim::Context& context, const InstructionFlow& flow, const sim::Lanes& controls) {
+    sim::Lanes passed = controls;
     sim::Lanes tags{};
     for (const Plane& plane : flow.sources) {
         sim::Lanes marks = read(context, flow, plane);

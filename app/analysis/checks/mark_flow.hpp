@@ -36,7 +36,7 @@ private:
     void follow(const sim::Context& context, const InstructionFlow& flow);
     // The undefined marks of the controls that are not reported, and so pass to the results.
     sim::Lanes useControls(const sim::Context& context, const InstructionFlow& flow);
-    void compute(const sim::Context& context, const InstructionFlow& flow, sim::Lanes passed);
+    void compute(const sim::Context& context, const InstructionFlow& flow, const sim::Lanes& controls);
     void rearrange(const sim::Context& context, const InstructionFlow& flow, sim::Word ofAbsentLanes);
 
     // A piece is `bytes` of at most a word, `byte` bytes into each lane's access. Returns false if all is defined.
@@ -46,7 +46,7 @@ private:
     void storePiece(const sim::Context& context, const sim::Access& access, std::size_t byte, std::size_t bytes,
                     const sim::Lanes* marks);
     void checkOutput(const sim::Context& context, const sim::Access& access, std::size_t byte, std::size_t bytes,
-                     sim::Lanes marks);
+                     const sim::Lanes& stored);
 
     FindingLog& log_;
     ArrayTable& arrays_;

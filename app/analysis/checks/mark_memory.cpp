@@ -70,9 +70,10 @@ void MarkFlow::storePiece(const sim::Context& context, const sim::Access& access
 }
 
 void MarkFlow::checkOutput(const sim::Context& context, const sim::Access& access, std::size_t byte, std::size_t bytes,
-                           sim::Lanes marks) {
+                           const sim::Lanes& stored) {
     const KnownArray& array = arrays_.of(access.region);
     if (!array.isOutput) return;
+    sim::Lanes marks = stored;
     sim::forEachLane(access.lanes, [&](int lane) {
         marks[lane] &= lowBytes(bytes);
         for (std::size_t i = 0; i < bytes; ++i) {
