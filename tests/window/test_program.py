@@ -45,6 +45,18 @@ def test_step_through_the_vector_add_and_read_a_lane(start, tmp_path):
         assert window.says("4 + 40 = 44")
 
 
+def test_a_breakpoint_in_a_thrust_functor(start):
+    with start() as window:
+        window.click("Samples", "Samples/Thrust's transform", "Call/5")
+        window.key("Return")
+        window.click("Tile/y", x=0.45)
+        window.key("F4")
+        assert window.says("calls inside CUDA's libraries") and not window.says("assign_value")
+        window.click("Line/16")
+        window.key("ctrl+F5")
+        assert window.says("local x: 3") and window.says("local scaled: 7.5")
+
+
 def test_a_programs_arguments_findings_and_shapes(start, tmp_path):
     (tmp_path / "fill.cu").write_text("""#include <cstdlib>
 __global__ void fill(float* out) { out[blockIdx.x * blockDim.x + threadIdx.x] = threadIdx.x; }

@@ -105,12 +105,22 @@ void drawLocalsPage(Ui& ui, const DebugView& debug) {
     if (debug.frames.empty()) dimText("The thread has exited.");
     for (int i = 0; i < std::ssize(debug.frames); ++i) {
         const FrameView& frame = debug.frames[i];
+        // Thrust's calls are many, and their names fill a screen.
+        const auto first = debug.frames.begin() + i;
+        const auto foreign = std::ranges::find_if(first, debug.frames.end(), &FrameView::isOwn) - first;
+        if (foreign > 2) {
+            dimText(fmt::format("{} calls inside CUDA's libraries", foreign));
+            i += static_cast<int>(foreign) - 1;
+            continue;
+        }
         text(frame.function, frame.isOwn ? theme().accent : theme().dim);
         tooltip("A call on the stack. The innermost comes first.");
         ImGui::SameLine();
         dimText(placeText(ui.workspace.investigation, frame.place));
         drawVariables(ui, frame.locals, i);
     }
+    if (!debug.frames.empty() && debug.currentFrame < 0)
+        paragraph("To reach your code, set a breakpoint in it and run: F5 forwards, Ctrl+F5 backwards.");
     static std::string typed;
     ImGui::SetNextItemWidth(-FLT_MIN);
     if (ImGui::InputTextWithHint("##watch", "watch an expression: y * pitch + x", &typed,

@@ -120,7 +120,9 @@ void drawCallReport(Ui& ui) {
     const RuntimeCall& call = capture.calls[settings.call];
     const HostStep& step = capture.steps[call.step];
     if (settings.launch < 0) {
+        ImGui::PushTextWrapPos();
         heading(settings.call == step.lastCall() ? step.name : call.function);
+        ImGui::PopTextWrapPos();
         if (step.place.file >= 0)
             fact("Line",
                  fmt::format("{}{}", step.place.line,
