@@ -15,15 +15,17 @@ namespace {
 constexpr const char* definesHeader = "warploupe.defines.h";
 constexpr std::size_t maxSourceBytes = 8'000'000;
 
-void startNvcc(reproc::process& process, std::vector<std::string> command, const std::string& log) {
-    command.insert(command.begin(), "nvcc");
+void startNvcc(reproc::process& process, std::vector<std::string> command, int capability, const std::string& log) {
+    // The one on the path may be CUDA 13's, which dropped the cards before 7.5.
+    const bool ownFirst = capability < 75;
+    command.insert(command.begin(), ownFirst ? WARPLOUPE_NVCC : "nvcc");
     if (std::filesystem::exists(WARPLOUPE_HOST_COMPILER))
         command.insert(command.end(), {"-ccbin", WARPLOUPE_HOST_COMPILER});
     reproc::options options;
     options.redirect.path = log.c_str();
     options.stop = {{reproc::stop::terminate, reproc::milliseconds(2000)}, {reproc::stop::kill, reproc::infinite}};
     if (!process.start(command, options)) return;
-    command[0] = WARPLOUPE_NVCC;
+    command[0] = ownFirst ? "nvcc" : WARPLOUPE_NVCC;
     if (const std::error_code error = process.start(command, options))
         throw Error("Cannot start nvcc: {}. Install the CUDA toolkit and put nvcc on PATH.", error.message());
 }
@@ -145,7 +147,7 @@ std::vector<Diagnostic> CompileStage::run(const std::vector<std::vector<std::str
         std::vector<std::string> words = commands[i];
         words.insert(words.end(), flags_.begin(), flags_.end());
         std::filesystem::remove(logOf(i));
-        startNvcc(processes[i], words, logOf(i));
+        startNvcc(processes[i], words, capability_, logOf(i));
     }
     for (std::size_t i = 0; i < commands.size(); ++i) {
         if (succeeds(processes[i], stop)) continue;
