@@ -29,9 +29,9 @@ def test_step_through_the_vector_add_and_read_a_lane(start, tmp_path):
         assert window.fact("warp, lane") == "0, 3"
         window.key("F4")
         assert window.says("i = 3")
-        window.click("Debug menu",  "Debug/Copy cuda-gdb commands")
+        window.click("Debug menu", "Debug/Copy cuda-gdb commands")
         assert window.says("break 'five_element_add.cu':8 if blockIdx.x == 0") and window.says("threadIdx.x == 3")
-        window.click("Debug menu",  "Debug/Export launch…")
+        window.click("Debug menu", "Debug/Export launch…")
         window.key("Return")
         assert (tmp_path / "launch" / "launch_main.cu").exists()
 
