@@ -24,7 +24,8 @@ target_compile_definitions(engine PRIVATE WARPLOUPE_NVCC="${CUDAToolkit_NVCC_EXE
     WARPLOUPE_HOST_COMPILER="${CMAKE_CXX_COMPILER}" WARPLOUPE_ADDR2LINE="${CMAKE_ADDR2LINE}")
 
 add_layer(window render ui)
-target_link_libraries(window PUBLIC engine imgui::imgui PRIVATE ${IMPLOT_LIBRARY} glfw glad::glad nlohmann_json::nlohmann_json)
+target_link_libraries(window PUBLIC engine imgui::imgui PRIVATE ${IMPLOT_LIBRARY} glfw glad::glad nlohmann_json::nlohmann_json
+    PkgConfig::fontconfig)
 target_compile_options(window PRIVATE $<$<CONFIG:Release>:-O1>)  # It waits for people, and builds a third faster.
 
 add_layer(bench ${PROJECT_SOURCE_DIR}/bench)

@@ -9,5 +9,6 @@ file(GLOB gallery CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/assets/gallery/*.cu ${
 set(assets ${PROJECT_SOURCE_DIR}/assets)
 file(GLOB programs CONFIGURE_DEPENDS ${assets}/programs/* ${assets}/compat/* ${assets}/runtime/*)
 list(APPEND programs ${assets}/warploupe_gdb.py ${PROJECT_SOURCE_DIR}/app/capture/runtime/protocol.hpp)
-embed_files(resources warploupe ${gallery} ${assets}/first_kernel.cu ${programs}
+file(GLOB lessons CONFIGURE_DEPENDS ${assets}/lessons/*.lesson)
+embed_files(resources warploupe ${lessons} ${gallery} ${assets}/first_kernel.cu ${programs}
     ${compiled} ${sources} ${headers} ${shaders} ${FONT_FILES} ${PROJECT_SOURCE_DIR}/assets/wavelets.txt)

@@ -97,6 +97,11 @@ std::string homeFolder() {
     return home != nullptr ? home : "/";
 }
 
+std::string stateFolder() {
+    const char* root = std::getenv("XDG_STATE_HOME");
+    return (root != nullptr && *root != 0 ? root : homeFolder() + "/.local/state") + "/warploupe";
+}
+
 std::string ownExecutable() { return fmt::format("/proc/{}/exe", getpid()); }
 
 void endProcessAfter(int seconds) { alarm(static_cast<unsigned>(seconds)); }

@@ -58,6 +58,8 @@ std::string extensionOf(const std::string& path);
 std::string fileNameOf(const std::string& path);
 std::string folderOf(const std::string& path);
 std::string homeFolder();
+// Where the program keeps what it remembers between runs. It may not exist yet.
+std::string stateFolder();
 // A path that starts this program again.
 std::string ownExecutable();
 

@@ -110,13 +110,14 @@ std::int64_t compareOnCard(const Capture& capture, int launch, CardProcess& card
 ProgramFile SampleProgram::source() const { return {file, std::string(resource(file))}; }
 
 std::span<const SampleProgram> samplePrograms() {
-    static constexpr std::array<SampleProgram, 6> programs{{
+    static constexpr std::array<SampleProgram, 7> programs{{
         {"Five-element add", "five_element_add.cu"},
         {"float3 add", "float3_add.cu"},
         {"Thrust's transform", "thrust_transform.cu"},
         {"Texture ping-pong", "texture_ping_pong.cu"},
         {"Mallat's matrix", "mallat_matrix.cu"},
         {"Shadow rays for many lights", "shadow_rays.cu"},
+        {"Know your card", "know_your_card.cu"},
     }};
     return programs;
 }
