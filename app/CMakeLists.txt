@@ -25,7 +25,7 @@ target_compile_definitions(engine PRIVATE WARPLOUPE_NVCC="${CUDAToolkit_NVCC_EXE
 
 add_layer(window render ui)
 target_link_libraries(window PUBLIC engine imgui::imgui PRIVATE ${IMPLOT_LIBRARY} glfw glad::glad nlohmann_json::nlohmann_json
-    PkgConfig::fontconfig)
+    PkgConfig::fontconfig PkgConfig::glib)
 target_compile_options(window PRIVATE $<$<CONFIG:Release>:-O1>)  # It waits for people, and builds a third faster.
 
 add_layer(bench ${PROJECT_SOURCE_DIR}/bench)

@@ -17,6 +17,13 @@ std::string describeBytes(std::size_t bytes);
 std::string lowerCase(std::string text);
 std::string capitalised(std::string text);
 
+std::string_view trimmed(std::string_view text);
+
+// Whether a character is of a script that puts no spaces between words, as Japanese does not.
+inline bool isUnspaced(char32_t character) {
+    return (character >= 0x2e80 && character < 0xa000) || (character >= 0xff00 && character < 0xffa0);
+}
+
 // Without their ends, whether LF or CRLF. A final line end starts no line.
 std::vector<std::string_view> splitLines(std::string_view text);
 

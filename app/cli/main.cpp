@@ -68,7 +68,7 @@ private:
 
     void addWindow() {
         app_.add_option("FILE", files_,
-                        "An image, a .npy or a .cu to open in the window, and a program's other sources");
+                        "An image, a .npy, a workspace, a lesson or a .cu to open, and a program's other sources");
         addCompileOptions(app_, window_.compile);
         app_.add_option("--card", run_.card, "The one that the simulator presents to your code");
         app_.add_flag("--gdb", window_.listensToGdb, "Show the buffers that cuda-gdb sends");
@@ -83,9 +83,12 @@ private:
     void openWindow() {
         if (!files_.empty()) window_.file = files_[0];
         if ((files_.size() > 1 || !run_.programArguments.empty()) && !ui::isCodeFile(window_.file))
-            throw Error("The window opens one image, or a .cu with its program's other sources and arguments.");
+            throw Error("The window opens one file, or a .cu with its program's other sources and arguments.");
         if (!files_.empty()) window_.input = {{files_.begin() + 1, files_.end()}, run_.programArguments};
         if (!run_.card.empty()) window_.compile.card = &cardNamed(run_.card);
+        window_.resumes =
+            files_.empty() && std::ranges::none_of(std::array{"--sample", "--lab", "--gdb", "--card", "-I", "-D"},
+                                                   [&](const char* flag) { return app_.count(flag) > 0; });
         window_.sample = choice<Sample>(sampleNames, sample_, "sample");
         window_.lab = choice<Lab>(labNames, lab_, "lab");
         if (!size_.empty()) {

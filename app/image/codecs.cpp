@@ -107,6 +107,11 @@ Image cmykToRgb(const Image& inks) {
     return rgb;
 }
 
+std::string takeBytes(void* encoded, std::size_t size) {
+    const std::unique_ptr<void, void (*)(void*)> bytes(encoded, g_free);
+    return {static_cast<const char*>(bytes.get()), size};
+}
+
 Shape shapeOf(VipsImage* picture) {
     if (picture->Bands == 1) return shapeFromAxes({picture->Ysize, picture->Xsize});
     return shapeFromAxes({picture->Ysize, picture->Xsize, picture->Bands});
@@ -149,9 +154,7 @@ std::string encodeImage(const Image& image, const std::string& extension) {
     };
     const bool exact = extension.starts_with(".tif");
     std::vector<std::uint8_t> rounded(exact ? 0 : image.samples.size());
-    for (std::size_t i = 0; i < rounded.size(); ++i) {
-        rounded[i] = static_cast<std::uint8_t>(std::lrint(std::fmin(std::fmax(image.samples[i], 0.0f), 1.0f) * 255));
-    }
+    if (!exact) std::ranges::transform(image.samples, rounded.begin(), toByte);
     const Picture picture = exact ? wrap(image.samples, VIPS_FORMAT_FLOAT) : wrap(rounded, VIPS_FORMAT_UCHAR);
     picture->Type = shape.channels < 3 ? VIPS_INTERPRETATION_B_W : VIPS_INTERPRETATION_sRGB;
     if (exact && shape.channels >= 3) picture->Type = VIPS_INTERPRETATION_scRGB;
@@ -160,8 +163,22 @@ std::string encodeImage(const Image& image, const std::string& extension) {
     std::size_t size = 0;
     check(vips_image_write_to_buffer(picture.get(), extension.c_str(), &encoded, &size, nullptr),
           "the format cannot hold this image");
-    const std::unique_ptr<void, void (*)(void*)> bytes(encoded, g_free);
-    return {static_cast<const char*>(bytes.get()), size};
+    return takeBytes(encoded, size);
+}
+
+std::string encodeAnimation(std::span<const std::uint8_t> rgb, int width, int height, int millisecondsEach) {
+    const auto lock = useVips();
+    const auto rows = static_cast<int>(rgb.size() / 3 / width);
+    const Picture picture(vips_image_new_from_memory(rgb.data(), rgb.size(), width, rows, 3, VIPS_FORMAT_UCHAR));
+    picture->Type = VIPS_INTERPRETATION_sRGB;
+    const std::vector<int> delays(rows / height, millisecondsEach);
+    vips_image_set_int(picture.get(), VIPS_META_PAGE_HEIGHT, height);
+    vips_image_set_array_int(picture.get(), "delay", delays.data(), static_cast<int>(delays.size()));
+    vips_image_set_int(picture.get(), "loop", 0);
+    void* encoded = nullptr;
+    std::size_t size = 0;
+    check(vips_magicksave_buffer(picture.get(), &encoded, &size, "format", "gif", nullptr), "it cannot be a GIF");
+    return takeBytes(encoded, size);
 }
 
 }  // namespace warploupe

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -42,6 +43,11 @@ struct Image {
 private:
     std::ptrdiff_t offset(int x, int y) const { return (std::ptrdiff_t{y} * shape.width + x) * shape.channels; }
 };
+
+// Clipped to [0, 1] and rounded. NaN is 0.
+inline std::uint8_t toByte(float sample) {
+    return static_cast<std::uint8_t>(std::lrint(std::fmin(std::fmax(sample, 0.0f), 1.0f) * 255));
+}
 
 // A copy whose longer side is at most `side`. Each new pixel is the mean of those that it covers.
 Image reducedTo(const Image& image, int side);

@@ -4,8 +4,10 @@
 #include <array>
 #include <bit>
 #include <charconv>
+#include <cmath>
 #include <cstring>
 #include <limits>
+#include <optional>
 #include <type_traits>
 
 #include "base/error.hpp"
@@ -110,7 +112,24 @@ std::string_view bytesOf(const T* values, std::size_t count) {
     return {reinterpret_cast<const char*>(values), count * sizeof(T)};
 }
 
+template <typename T>
+std::optional<std::string> asUnsigned(const Image& image, std::string_view dtype) {
+    std::vector<T> values;
+    for (const float sample : image.samples) {
+        if (!(sample >= 0 && sample <= 1)) return std::nullopt;
+        values.push_back(static_cast<T>(std::lrint(sample * maximumOf<T>())));
+        if (static_cast<float>(values.back() / maximumOf<T>()) != sample) return std::nullopt;
+    }
+    return header(dtype, image.shape.axes()).append(bytesOf(values.data(), values.size()));
+}
+
 }  // namespace
+
+std::string compactNpy(const Image& image) {
+    std::optional<std::string> npy = asUnsigned<std::uint8_t>(image, "|u1");
+    if (!npy) npy = asUnsigned<std::uint16_t>(image, "<u2");
+    return npy ? std::move(*npy) : npyHeader(image.shape).append(sampleBytes(image));
+}
 
 bool isNpy(std::string_view bytes) { return bytes.starts_with(magic); }
 

@@ -23,6 +23,9 @@ std::string textFromNpy(std::string_view bytes);
 std::string npyHeader(const Shape& shape);
 std::string_view sampleBytes(const Image& image);
 
+// A whole .npy of the narrowest type from which imageFromNpy gives back exactly these samples.
+std::string compactNpy(const Image& image);
+
 // An array of any shape with its numbers untouched, in C order and little-endian.
 struct TypedArray {
     std::string dtype;  // "f4", "u1"

@@ -26,36 +26,7 @@ void cycle(Enum& value, std::size_t count) {
 bool hasSubject(const Workspace& workspace) { return workspace.subject() != nullptr; }
 bool canCompare(const Workspace& workspace) { return workspace.scene && workspace.settings.canCompare(); }
 
-void addFile(Table& table) {
-    table.push_back({"File",
-                     "Open…",
-                     {ctrl | ImGuiKey_O},
-                     "Open an image, a .npy or a .cu. You can also drop one on the window.",
-                     showDialog(Dialog::Open)});
-    table.back().whileTyping = true;
-    addCode(table);
-    table.push_back({"File",
-                     "Use full size",
-                     {},
-                     "Work on every pixel instead of the small working copy. The simulator takes longer in proportion.",
-                     onSettings([](Settings& settings) { settings.source.useFull = !settings.source.useFull; }),
-                     [](const Workspace& workspace) { return workspace.settings.source.reduced != nullptr; },
-                     [](const Workspace& workspace) { return workspace.settings.source.useFull; }});
-    table.push_back({"File",
-                     "Save view…",
-                     {ctrl | ImGuiKey_S},
-                     "Save the panes as they look now, with their labels, as a PNG.",
-                     showDialog(Dialog::SaveView),
-                     hasSubject});
-    table.push_back(
-        {"File",
-         "Save buffer…",
-         {ctrl | shift | ImGuiKey_S},
-         "Save the result, or the buffer of the selected pixel, at full size: PNG, or exactly as TIFF or .npy.",
-         showDialog(Dialog::SaveBuffer),
-         hasSubject});
-    table.push_back({"File", "Quit", {ctrl | ImGuiKey_Q}, "Close Warploupe.", always(Quit{})});
-    table.back().whileTyping = true;
+void addSamples(Table& table) {
     constexpr std::array helps{"Edges and shadows at every scale.",
                                "Rings that get finer outwards: smoothing erases them from the outside in.",
                                "Smoothing it shows the filter itself.",
@@ -312,7 +283,9 @@ const std::vector<Action>& allActions() {
     using namespace table;
     static const Table actions = [] {
         Table all;
-        for (const auto add : {addFile, addLabs, addView, addGo, addProgram, addDebug, addGdb, addWindow}) add(all);
+        for (const auto add :
+             {addFile, addSamples, addLabs, addView, addGo, addProgram, addDebug, addGdb, addWindow, addLessons})
+            add(all);
         return all;
     }();
     return actions;

@@ -35,6 +35,9 @@ inline Make showDialog(Dialog dialog) {
     return onView([dialog](View& view) { view.dialog = dialog; });
 }
 
+void addFile(Table& table);     // In saving/file_actions.cpp.
+void addLessons(Table& table);  // In lessons/lesson_actions.cpp.
+
 // In code/code_actions.cpp.
 void addCode(Table& table);
 void addProgram(Table& table);

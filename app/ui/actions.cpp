@@ -41,12 +41,13 @@ void handleKeys(Ui& ui) {
     }
 }
 
-void actionButton(Ui& ui, std::string_view name, const std::string& label, float width) {
+void actionButton(Ui& ui, std::string_view name, const std::string& label, float width, bool lit) {
     const Action& action = actionNamed(name);
     const std::string help =
         action.keys.empty() ? action.help : fmt::format("{}\nKey: {}", action.help, action.keyText(true));
     ImGui::BeginDisabled(!action.isEnabled(ui.workspace));
-    if (button(label.empty() ? action.name : label, help, action.checked && action.checked(ui.workspace), width)) {
+    if (button(label.empty() ? action.name : label, help, lit || (action.checked && action.checked(ui.workspace)),
+               width)) {
         ui.commands.push_back(action.command(ui.workspace));
     }
     ImGui::EndDisabled();

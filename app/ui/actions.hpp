@@ -35,6 +35,6 @@ const Action& actionNamed(std::string_view name);
 void handleKeys(Ui& ui);
 
 // `label` defaults to the action's name. An action that has a tick is lit while it is on.
-void actionButton(Ui& ui, std::string_view name, const std::string& label = {}, float width = 0);
+void actionButton(Ui& ui, std::string_view name, const std::string& label = {}, float width = 0, bool lit = false);
 
 }  // namespace warploupe::ui

@@ -9,13 +9,14 @@
 #include "image/samples.hpp"
 #include "labs/settings.hpp"
 #include "ui/code/document.hpp"
-#include "ui/view.hpp"
+#include "ui/setup.hpp"
 
 namespace warploupe::ui {
 
 struct OpenFile {
     std::string path;
     ProgramInput input;  // If it is a program.
+    bool isFromLesson = false;
 };
 struct OpenSample {
     Sample sample;
@@ -35,6 +36,19 @@ struct SaveView {
 };
 struct SaveBuffer {
     std::string path;
+};
+struct SaveWorkspace {
+    std::string path;
+};
+struct NewWorkspace {};
+// Positions on the timeline, as a GIF or as numbered PNGs.
+struct ExportRun {
+    std::string path;
+    int first = 0;
+    int last = 0;
+    int every = 1;
+    bool wholeView = true;  // Or else only the result's pixels.
+    int framesPerSecond = 5;
 };
 // To the launch that wrote a pixel which this one read.
 struct FollowInput {
@@ -80,11 +94,28 @@ struct CancelWork {};
 struct DismissNotice {};
 struct Quit {};
 
-// Settings and a View replace the workspace's own.
-using Command =
-    std::variant<Settings, View, OpenFile, OpenSample, Seek, Play, Select, PinResult, SaveView, SaveBuffer, FollowInput,
-                 GoToThread, DebugMove, DebugSeek, DebugToWrite, FocusLane, ShowWitness, OpenReference, CodeCommand,
-                 CopyText, CopyBreakpoint, ExportLaunch, ListenToGdb, CancelWork, DismissNotice, Quit>;
+// The panel, with the list of lessons.
+struct ShowLessons {
+    bool shown;
+};
+struct StartLesson {
+    std::string source;
+    int step = 0;
+};
+struct GoToStep {
+    int step;
+};
+struct Predict {
+    std::string answer;  // A number as typed, or a choice's text.
+};
+struct ShowSolution {};
+using LessonCommand = std::variant<ShowLessons, StartLesson, GoToStep, Predict, ShowSolution>;
+
+// Settings, a View and a Setup replace the workspace's own.
+using Command = std::variant<Settings, View, Setup, SaveWorkspace, NewWorkspace, ExportRun, LessonCommand, OpenFile,
+                             OpenSample, Seek, Play, Select, PinResult, SaveView, SaveBuffer, FollowInput, GoToThread,
+                             DebugMove, DebugSeek, DebugToWrite, FocusLane, ShowWitness, OpenReference, CodeCommand,
+                             CopyText, CopyBreakpoint, ExportLaunch, ListenToGdb, CancelWork, DismissNotice, Quit>;
 using Commands = std::vector<Command>;
 
 }  // namespace warploupe::ui

@@ -59,12 +59,20 @@ void Investigator::update() {
     if (const StepPtr& step = workspace_.scene->step; witness_ && step)
         chosenThread_ = {step,
                          step->launch.grid.numberOf(witness_->witness.thread.block, witness_->witness.thread.thread)};
+    if (const std::optional<DebuggerPlace>& goal = workspace_.debuggerGoal; goal && goal->thread >= 0 && !chosenThread_)
+        handle(GoToThread{goal->thread});
     refreshExplanation();
     refreshFiles();
     if (showsDebugger(workspace_.view)) refreshDebugger();
     refreshTraffic();
     refreshMap();
     refreshOverhang();
+}
+
+void Investigator::resume(const DebuggerPlace& place) {
+    selectionChanged();
+    forget();
+    if (place != DebuggerPlace()) workspace_.debuggerGoal = place;
 }
 
 void Investigator::forget() {
@@ -206,6 +214,8 @@ void Investigator::refreshDebugger() {
             if (debugger_) debugger_->seekToMoment(moment.witness.step, moment.witness.pc, moment.message, stop);
         });
     }
+    if (const std::optional<DebuggerPlace> goal = std::exchange(workspace_.debuggerGoal, std::nullopt))
+        handle(DebugSeek{goal->position});
     const std::pair wanted{workspace_.view.breakpoints, workspace_.view.watches};
     if (std::exchange(sentToDebugger_, wanted) == wanted) return;
     enqueue([this, wanted, kernel = found_.step->launch.kernel](const std::stop_token& stop) {
@@ -262,7 +272,9 @@ void Investigator::handle(const FocusLane& command) {
 }
 
 void Investigator::handle(const GoToThread& command) {
-    if (const StepPtr step = workspace_.stepOnScreen()) chosenThread_ = {step, command.number};
+    const StepPtr step = workspace_.stepOnScreen();
+    if (step && command.number / step->launch.grid.threads.count() < step->launch.grid.blocks.count())
+        chosenThread_ = {step, command.number};
 }
 
 void Investigator::handle(const ShowWitness& command) {

@@ -36,7 +36,10 @@ public:
     void selectionChanged() {
         chosenThread_.reset();
         witness_.reset();
+        workspace_.debuggerGoal.reset();
     }
+    // Starts afresh, and goes there when it can.
+    void resume(const DebuggerPlace& place);
 
 private:
     // An output pixel (its writer), an input pixel (its readers), or a thread.

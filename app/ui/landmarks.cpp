@@ -1,6 +1,9 @@
 #include "ui/landmarks.hpp"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
+
+#include "ui/theme.hpp"
 
 namespace warploupe::ui::landmarks {
 namespace {
@@ -9,6 +12,7 @@ bool enabled = false;
 int frame = 0;
 std::map<std::string, std::array<float, 4>> areas;
 std::vector<std::string> texts;
+std::vector<std::string> pointedAt;
 
 }  // namespace
 
@@ -18,13 +22,23 @@ void beginFrame() {
     ++frame;
     areas.clear();
     texts.clear();
+    pointedAt.clear();
 }
 
+void pointAt(const std::vector<std::string>& names) { pointedAt = names; }
+
 void item(std::string_view name) {
-    if (enabled && ImGui::IsItemVisible()) area(name, ImGui::GetItemRectMin(), ImGui::GetItemRectMax());
+    if (ImGui::IsItemVisible()) area(name, ImGui::GetItemRectMin(), ImGui::GetItemRectMax());
 }
 
 void area(std::string_view name, ImVec2 topLeft, ImVec2 bottomRight) {
+    if (std::ranges::count(pointedAt, name) > 0 && !ImGui::IsPopupOpen(nullptr, ImGuiPopupFlags_AnyPopup)) {
+        const float gap = em(0.12f);
+        ImGui::GetForegroundDrawList()->AddRect({topLeft.x - gap, topLeft.y - gap},
+                                                {bottomRight.x + gap, bottomRight.y + gap}, theme().caution, em(0.3f),
+                                                0, gap);
+        text("Pointing at " + std::string(name));
+    }
     if (enabled) areas[std::string(name)] = {topLeft.x, topLeft.y, bottomRight.x, bottomRight.y};
 }
 

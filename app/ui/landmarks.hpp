@@ -7,11 +7,15 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace warploupe::ui::landmarks {
 
 void enable();
 void beginFrame();
+
+// Draws a ring round each of these, for this frame. Lessons show their controls with it.
+void pointAt(const std::vector<std::string>& names);
 
 // The last item, if any of it is visible.
 void item(std::string_view name);

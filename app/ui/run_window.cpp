@@ -37,7 +37,10 @@ public:
           session_(device, Window::wake, {.lab = options.lab}) {
         if (!options.description.empty()) landmarks::enable();
         session_.apply(options.compile);
-        if (options.file.empty() || isCodeFile(options.file)) session_.apply(OpenSample{options.sample});
+        const bool resumed = options.screenshot.empty() && session_.rememberIn(stateFolder(), options.resumes);
+        const bool bringsImage =
+            options.file.empty() ? resumed : !isCodeFile(options.file) && extensionOf(options.file) != lessonExtension;
+        if (!bringsImage) session_.apply(OpenSample{options.sample});
         if (!options.file.empty()) session_.apply(OpenFile{options.file, options.input});
         if (options.listensToGdb) session_.apply(ListenToGdb{true});
     }
@@ -88,7 +91,8 @@ private:
         const ImVec2 size = ImGui::GetIO().DisplaySize;
         const float monitor = window_.monitorScale();
         const float base = view.presenting ? std::max(1.15f * monitor, std::min(size.y / 700, size.x / 1200)) : monitor;
-        return std::clamp(base * view.scale, 0.5f, std::max(1.0f, std::min(size.x / 900, size.y / 520)));
+        const float widthNeeded = session_.workspace().lesson.isShown ? 1200 : 1000;
+        return std::clamp(base * view.scale, 0.5f, std::max(0.5f, std::min(size.x / widthNeeded, size.y / 500)));
     }
 
     Box renderUi(Commands& commands) {
@@ -114,6 +118,7 @@ private:
             session_.save([image = window_.capture(viewer)] { return image; },
                           *std::exchange(viewToSave_, std::nullopt));
         }
+        if (session_.recorder().wantsView() && framesOwed_ == 0) session_.recorder().takeView(window_.capture(viewer));
         window_.swap();
         for (const Command& command : commands) session_.apply(command);
         if (!commands.empty()) framesOwed_ = framesToSettle;

@@ -18,6 +18,7 @@ struct WindowOptions {
     std::optional<std::array<int, 2>> size;
     CompileOptions compile;
     ProgramInput input;
+    bool resumes = false;  // Nothing was asked for, so the last workspace comes back.
     bool listensToGdb = false;
     bool interop = true;
     std::string screenshot;   // If given: save the window once it is idle, and end.

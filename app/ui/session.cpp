@@ -4,14 +4,11 @@
 #include <utility>
 
 #include "base/error.hpp"
-#include "base/platform.hpp"
 #include "base/text.hpp"
-#include "image/image_file.hpp"
 
 namespace warploupe::ui {
 namespace {
 
-constexpr double secondsBeforeProgress = 0.2;
 constexpr double sceneGraceSeconds = 0.15;
 
 std::string describeResult(const Settings& settings) {
@@ -31,18 +28,22 @@ Session::Session(Device& device, std::function<void()> wake, Settings settings)
       mailbox_(wake),
       investigator_(device, workspace_, mailbox_, wake),
       workshop_(workspace_, mailbox_, wake, [this](const Settings& next) { handle(next); }),
+      keeper_(device, workspace_, mailbox_, workshop_, wake, std::bind_front(&Session::apply, this)),
+      recorder_(device, workspace_, mailbox_, wake, [this](int position) { handle(Seek{position}); }),
+      tutor_(device, workspace_, std::bind_front(&Session::apply, this)),
       sceneWorker_(wake),
       sideWorker_(wake),
       openWorker_(wake),
       saveWorker_(std::move(wake)) {
     if (workspace_.settings.hasDocument()) return;
-    workspace_.notice = {
-        Notice::Kind::Hint,
-        "Try it: press Space to play, scroll to zoom, and click a pixel to see which thread wrote it."};
+    workspace_.notice = {Notice::Kind::Hint,
+                         "Try it: press Space to play, scroll to zoom, and click a pixel to see which thread wrote it. "
+                         "New to CUDA? Open Lessons."};
 }
 
 void Session::apply(const Command& command) {
     std::visit([this](const auto& specific) { handle(specific); }, command);
+    keeper_.noteChange();
 }
 
 void Session::start(Worker& worker, Worker::Job work, std::function<void()> recover, double graceSeconds) {
@@ -53,16 +54,41 @@ void Session::start(Worker& worker, Worker::Job work, std::function<void()> reco
     worker.submit(mailbox_.guard(std::move(work), onFailure), graceSeconds);
 }
 
-void Session::handle(const Settings& settings) {
-    Settings next = settings;
-    Settings& current = workspace_.settings;
-    if (workspace_.scene) dropHint();
+Settings Session::runnable(Settings settings) {
     if (const std::optional<std::string> why =
-            whyUnsupported(next.smoothing, next.source.full ? next.source.full->shape.channels : 1)) {
+            whyUnsupported(settings.smoothing, settings.source.full ? settings.source.full->shape.channels : 1)) {
         workspace_.notice = {Notice::Kind::Hint, why->substr(0, why->find(". ")) + ", so the texture kernel runs now."};
-        next.smoothing.kernel = SmoothingKernel::Texture;
+        settings.smoothing.kernel = SmoothingKernel::Texture;
     }
-    if (static_cast<std::size_t>(next.reference) >= next.referenceCount()) next.reference = Reference::Original;
+    if (static_cast<std::size_t>(settings.reference) >= settings.referenceCount())
+        settings.reference = Reference::Original;
+    return settings;
+}
+
+// Unlike a change of the settings alone, this leaves the view and the selection just as it gives them.
+void Session::handle(const Setup& setup) {
+    const Setup before = workspace_.setup();
+    dropHint();
+    workspace_.playing = false;
+    workspace_.view = setup.view;
+    workspace_.selection = setup.selection;
+    workspace_.settings = runnable(setup.settings);
+    workspace_.settings.program.keepWithinCapture();
+    if (setup.selection != before.selection || setup.debugger != before.debugger ||
+        setup.settings.source != before.settings.source)
+        investigator_.resume(setup.debugger);
+    if (workspace_.settings != before.settings) rebuild();
+    if (setup.settings.lab != before.settings.lab) workshop_.ensureKernels();
+    if (setup.card == before.card) return;
+    CompileOptions options = workspace_.compileOptions;
+    options.card = setup.card;
+    workshop_.handle(options);
+}
+
+void Session::handle(const Settings& settings) {
+    if (workspace_.scene) dropHint();
+    Settings next = runnable(settings);
+    Settings& current = workspace_.settings;
     if (next == current) return;
     if (next.lab != current.lab || next.wavelets.view != current.wavelets.view || next.source != current.source) {
         workspace_.view.cameras = {};
@@ -78,7 +104,9 @@ void Session::handle(const Settings& settings) {
     // A launch is stepped in the debugger, and the host's calls in the editor.
     if ((next.program.launch >= 0) != (current.program.launch >= 0))
         workspace_.view.drawer = next.program.launch >= 0 ? Drawer::Source : Drawer::Editor;
-    if (next.code != current.code || next.program.capture != current.program.capture) workspace_.view.finding = -1;
+    const bool wasBuilt = current.code.module || current.program.capture;
+    if (wasBuilt && (next.code != current.code || next.program.capture != current.program.capture))
+        workspace_.view.finding = -1;
     if (next.wavelets.transform.levels != current.wavelets.transform.levels)
         next.wavelets.level = next.wavelets.transform.levels;
     current = std::move(next);
@@ -145,67 +173,13 @@ void Session::handle(const PinResult&) {
     handle(next);
 }
 
-void Session::handle(const OpenFile& command) {
-    workspace_.folder = folderOf(command.path);
-    if (isCodeFile(command.path)) return workshop_.open(command.path, command.input);
-    open(fileNameOf(command.path), [path = command.path] { return loadImage(path); });
-}
-
-void Session::handle(const OpenReference& command) {
-    start(openWorker_, [this, path = command.path](const std::stop_token&) {
-        mailbox_.post([this, path, image = std::make_shared<const Image>(loadImage(path))] {
-            Settings next = workspace_.settings;
-            next.code.reference = image;
-            next.code.referenceName = fileNameOf(path);
-            handle(next);
-        });
-    });
-}
-
-void Session::handle(const OpenSample& command) {
-    open(nameOf(sampleTitles, command.sample), [sample = command.sample] { return makeSample(sample); });
-}
-
-void Session::open(std::string name, std::function<Image()> load) {
-    openingName_ = name;
-    sinceRequest_.restart();
-    const auto work = [this, ticket = ++opening_, name = std::move(name),
-                       load = std::move(load)](const std::stop_token&) {
-        mailbox_.post([this, ticket, source = makeSource(name, load(), device_.info())] {
-            if (ticket == opening_) adopt(source);
-        });
-    };
-    start(openWorker_, work, [this] {
-        if (!workspace_.settings.source.full) handle(OpenSample{Sample::Scene});
-    });
-}
-
-void Session::adopt(Source source) {
-    if (workspace_.settings.source.full && workspace_.notice && workspace_.notice->kind == Notice::Kind::Failure)
-        workspace_.notice.reset();
-    Settings next = workspace_.settings;
-    if (next.lab == Lab::Program && next.source.full) next.lab = workspace_.document ? Lab::Code : Lab::Smoothing;
-    if (source.full->shape.rank == 1 && !next.hasDocument()) next.lab = Lab::Wavelets;
-    next.source = std::move(source);
-    handle(next);
-}
-
-void Session::handle(const SaveBuffer& command) {
-    if (const Tile* tile = workspace_.subject())
-        save([this, image = tile->image] { return download(device_, image); }, command.path);
-}
-
-void Session::save(std::function<Image()> produce, const std::string& path) {
-    start(saveWorker_, [this, produce = std::move(produce), path](const std::stop_token&) {
-        saveImage(produce(), path);
-        mailbox_.post([this, path] { workspace_.notice = {Notice::Kind::Done, "Saved " + path}; });
-    });
-}
-
 void Session::handle(const CancelWork&) {
     ++opening_;
     openingName_.clear();
     investigator_.cancel();
+    keeper_.cancel();
+    recorder_.cancel();
+    tutor_.cancel();
     workshop_.cancel();
     if (answered_ == request_) sceneWorker_.cancel();
     if (answered_ == request_ || !workspace_.scene) return;
@@ -252,7 +226,7 @@ bool Session::sceneIsCurrent() const { return workspace_.scene && workspace_.sce
 void Session::embellish() {
     const View& view = workspace_.view;
     const std::pair wanted{request_, view.showDrawer && view.drawer == Drawer::Kernels};
-    if (!sceneIsCurrent() || workspace_.playing || embellished_ >= wanted) return;
+    if (!sceneIsCurrent() || workspace_.playing || workspace_.isRecording || embellished_ >= wanted) return;
     embellished_ = wanted;
     start(sceneWorker_, [this, wanted, scene = workspace_.scene](const std::stop_token& stop) {
         labs_.embellish(*scene, wanted.second,
@@ -278,73 +252,6 @@ void Session::refreshHistogram() {
                 workspace_.histogram = histogram;
             });
     });
-}
-
-double Session::secondsPerStep() const { return workspace_.settings.iterates() ? 1.0 / workspace_.view.speed : 1.2; }
-
-bool Session::advancePlay() {
-    const double interval = sincePlayStep_.seconds();
-    const double lateness = playLateness_ + interval - secondsPerStep();
-    if (!workspace_.playing || !sceneIsCurrent() || lateness < 0) return false;
-    playLateness_ = std::min(lateness, secondsPerStep() / 2);
-    double& rate = workspace_.playRate;
-    rate = rate == 0 ? 1 / interval : 1 / (0.9 / rate + 0.1 * interval);
-    sincePlayStep_.restart();
-    Settings next = workspace_.settings;
-    next.seek(next.position() + 1);
-    workspace_.playing = next.position() < next.lastPosition();
-    handle(next);
-    return !workspace_.playing;  // Otherwise the step's scene will bring a frame soon enough.
-}
-
-bool Session::showActivity() {
-    const bool opening = openWorker_.busy() && !openingName_.empty();
-    const std::string building = workshop_.activity();
-    const char* inquiry = workshop_.isCompiling() ? building.c_str()
-                          : answered_ == request_ ? investigator_.activity()
-                                                  : nullptr;
-    const bool working = opening || answered_ != request_ || inquiry != nullptr || isChecking();
-
-    const double elapsed = sinceRequest_.seconds();
-    if (!working || elapsed < secondsBeforeProgress)
-        return std::exchange(workspace_.activity, std::nullopt).has_value();
-    const auto [text, share] = opening              ? std::pair{"Opening " + openingName_, 0.0}
-                               : inquiry != nullptr ? std::pair{std::string(inquiry), 0.0}
-                                                    : progress_.get();
-    workspace_.activity = {text, share,
-                           share > 0 && elapsed > 0.5 ? std::optional(elapsed * (1 - share) / share) : std::nullopt};
-    return true;
-}
-
-bool Session::update() {
-    bool changed = mailbox_.deliver();
-    sceneWorker_.poll();
-    changed = advancePlay() || changed;
-    changed = workshop_.update() || changed;
-    pollGdb();
-    if (!isWorking()) sinceRequest_.restart();
-    if (workspace_.playing) investigator_.forget();
-    if (sceneIsCurrent() && !workspace_.playing) investigator_.update();
-    embellish();
-    refreshHistogram();
-    return showActivity() || changed;
-}
-
-std::optional<double> Session::secondsUntilUpdate() const {
-    if (workspace_.playing && sceneIsCurrent())
-        return std::max(0.0, secondsPerStep() - playLateness_ - sincePlayStep_.seconds());
-    if (isWorking() || workspace_.document || gdbLink_) return 0.1;  // Their files are watched for changes.
-    return std::nullopt;
-}
-
-bool Session::isWorking() const {
-    return answered_ != request_ || openWorker_.busy() || investigator_.activity() != nullptr ||
-           workshop_.isCompiling() || isChecking();
-}
-
-bool Session::busy() const {
-    return sceneWorker_.busy() || sideWorker_.busy() || openWorker_.busy() || saveWorker_.busy() ||
-           investigator_.activity() != nullptr || workshop_.busy() || !mailbox_.empty() || viewToSave_;
 }
 
 }  // namespace warploupe::ui

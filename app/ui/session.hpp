@@ -11,7 +11,10 @@
 #include "ui/code/workshop.hpp"
 #include "ui/commands.hpp"
 #include "ui/investigator.hpp"
+#include "ui/lessons/tutor.hpp"
 #include "ui/mailbox.hpp"
+#include "ui/saving/keeper.hpp"
+#include "ui/saving/recorder.hpp"
 #include "ui/workspace.hpp"
 
 namespace warploupe {
@@ -34,11 +37,16 @@ public:
     // When update() should be called again even if nothing happens.
     std::optional<double> secondsUntilUpdate() const;
     bool busy() const;
-    bool quitRequested() const { return quit_; }
+    bool quitRequested() const {
+        return quit_ && !saveWorker_.busy() && !keeper_.isSaving() && !keeper_.isRemembering();
+    }
+    // Keeps the last workspace and the recent files in a folder. Returns whether it has started to open that workspace.
+    bool rememberIn(const std::string& folder, bool resumes);
 
     // SaveView needs the window's pixels: it takes the path from here, and gives them to save().
     std::optional<std::string> takeViewToSave() { return std::exchange(viewToSave_, std::nullopt); }
     void save(std::function<Image()> produce, const std::string& path);
+    Recorder& recorder() { return recorder_; }
     std::optional<std::string> takeClipboard() { return std::exchange(clipboard_, std::nullopt); }
     void setVisiblePixels(const Rect& area) { workspace_.visiblePixels = area; }
     void fail(std::string text) { workspace_.notice = {Notice::Kind::Failure, std::move(text)}; }
@@ -46,6 +54,11 @@ public:
 private:
     void handle(const Settings& settings);
     void handle(const View& view);
+    void handle(const Setup& setup);
+    void handle(const SaveWorkspace& command) { keeper_.save(command.path); }
+    void handle(const NewWorkspace&) { keeper_.startAfresh(); }
+    void handle(const ExportRun& command) { recorder_.start(command); }
+    void handle(const LessonCommand& command) { tutor_.handle(command); }
     void handle(const OpenFile& command);
     void handle(const OpenSample& command);
     void handle(const Seek& command);
@@ -64,12 +77,11 @@ private:
     void handle(const auto& command) { investigator_.handle(command); }
     void handle(const CancelWork& command);
     void handle(const DismissNotice&) { workspace_.notice.reset(); }
-    void handle(const Quit&) {
-        workshop_.afterSaving([this] { quit_ = true; });
-    }
+    void handle(const Quit& command);
 
     void open(std::string name, std::function<Image()> load);
     void adopt(Source source);
+    Settings runnable(Settings settings);
     void dropHint();
     void rebuild();
     void revertToScene();
@@ -109,6 +121,9 @@ private:
     // Last, so that they stop before anything that their jobs use is destroyed.
     Investigator investigator_;
     Workshop workshop_;
+    Keeper keeper_;
+    Recorder recorder_;
+    Tutor tutor_;
     Worker sceneWorker_;
     Worker sideWorker_;
     Worker openWorker_;

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "base/resources.hpp"
+#include "ui/system_glyphs.hpp"
 
 namespace warploupe::ui {
 namespace {
@@ -107,8 +108,10 @@ void useTheme(bool light, float scale) {
     if (light == current.light && scale == currentScale) return;
     ImFontAtlas& atlas = *ImGui::GetIO().Fonts;
     if (atlas.Fonts.empty()) {
-        for (const char* file : {"IBMPlexSans-Text.ttf", "IBMPlexSans-SemiBold.ttf", "SourceCodePro-Medium.ttf"})
+        for (const char* file : {"IBMPlexSans-Text.ttf", "IBMPlexSans-SemiBold.ttf", "SourceCodePro-Medium.ttf"}) {
             loadFont(file);
+            addSystemGlyphs();
+        }
     }
     current = light ? lightTheme : darkTheme;
     current.strong = atlas.Fonts[1];

@@ -2,8 +2,10 @@
 
 // Everything that decides how a scene is shown. What is computed is in labs/settings.hpp.
 
+#include <algorithm>
 #include <array>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "render/tile_renderer.hpp"
@@ -20,13 +22,14 @@ struct Camera {
 
 enum class Drawer { Editor, Source, Printed, Histogram, Profile, Change, Kernels, Subbands, Filters, HostCode };
 
-enum class Dialog { None, Open, SaveView, SaveBuffer, Export, Reference, Keys, Gallery };
+enum class Dialog { None, Open, Reference, SaveView, SaveBuffer, SaveWorkspace, ExportRun, Export, Keys, Gallery };
 
 inline constexpr std::array mapNames{"off",         "block",  "warp",   "lane",         "threadIdx.x",
                                      "threadIdx.y", "thread", "writes", "instructions", "variable"};
 inline constexpr std::array playSpeeds{1, 4, 15, 30, 60};
 
 enum class DebugPage { Locals, Lanes, Ptx, Memory, Traffic, Breakpoints };
+inline constexpr std::array debugPageNames{"Locals", "Lanes", "PTX", "Memory", "Traffic", "Breaks"};
 
 // By its file's name, so that it holds for every kernel built from that file.
 struct NamedBreakpoint {
@@ -68,7 +71,19 @@ struct View {
     float scale = 1;
     bool light = false;
     bool presenting = false;
+    float lessonWidth = 17;
     Dialog dialog = Dialog::None;
+
+    // These five belong to the user and the screen, so neither a handout nor a lesson changes them.
+    void takeAppearanceOf(const View& other) {
+        std::tie(scale, light, presenting, lessonWidth, dialog) =
+            std::tie(other.scale, other.light, other.presenting, other.lessonWidth, other.dialog);
+    }
+    void showEditor() {
+        showDrawer = true;
+        drawer = Drawer::Editor;
+        drawerShare = std::max(drawerShare, 0.42f);
+    }
 
     bool operator==(const View&) const = default;
 };

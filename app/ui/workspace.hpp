@@ -6,7 +6,8 @@
 #include "labs/scene.hpp"
 #include "ui/code/document.hpp"
 #include "ui/investigation.hpp"
-#include "ui/view.hpp"
+#include "ui/lessons/lesson.hpp"
+#include "ui/setup.hpp"
 
 namespace warploupe::ui {
 
@@ -31,6 +32,8 @@ struct Workspace {
     ScenePtr scene;  // May lag behind the settings. Null until the first is ready.
     std::optional<Selection> selection;
     Investigation investigation;
+    std::optional<DebuggerPlace> debuggerGoal;  // Where the debugger goes once it opens.
+    LessonProgress lesson;
     std::optional<Document> document;
     CompileOptions compileOptions;
     ProgramInput programInput;
@@ -39,13 +42,24 @@ struct Workspace {
     Rect visiblePixels;  // Of tileWithStep(): where a slow map starts.
 
     bool playing = false;
-    double playRate = 0;  // Measured steps a second.
+    bool isRecording = false;  // A run is being exported.
+    double playRate = 0;       // Measured steps a second.
     std::optional<Activity> activity;
     std::optional<Notice> notice;
     std::string folder;  // Where the file browser starts.
 
+    std::vector<std::string> recentFiles;
+
     BufferPtr histogramSubject;
     Histogram histogram;
+
+    Setup setup() const {
+        const DebuggerPlace place{
+            investigation.hasThread() && !selection ? investigation.explanation->threadNumber : -1,
+            investigation.debug ? investigation.debug->position : 0};
+        return {settings, view, selection, debuggerGoal.value_or(place), compileOptions.card};
+    }
+    bool holdsCode() const { return document && document->isHeld && settings.hasDocument(); }
 
     // The tile of the selected pixel, if the scene has that pixel.
     const Tile* selectedTile() const {

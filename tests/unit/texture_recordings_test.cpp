@@ -7,25 +7,25 @@
 #include <cstring>
 
 #include "fetching.hpp"
-#include "image/npz.hpp"
+#include "image/zip_archive.hpp"
 
 namespace warploupe::test {
 namespace {
 
-std::string dataOf(const NpzReader& file, const std::string& key) {
-    const std::string npy = file.read(key, 1 << 20);
+std::string dataOf(const ZipReader& file, const std::string& key) {
+    const std::string npy = file.read(key + ".npy", 1 << 20);
     return npy.substr(npy.find('\n', 10) + 1);
 }
 
 template <typename T>
-std::vector<T> arrayOf(const NpzReader& file, const std::string& key) {
+std::vector<T> arrayOf(const ZipReader& file, const std::string& key) {
     const std::string bytes = dataOf(file, key);
     std::vector<T> values(bytes.size() / sizeof(T));
     std::memcpy(values.data(), bytes.data(), bytes.size());
     return values;
 }
 
-std::vector<sim::Coordinates> coordinatesOf(const NpzReader& file, const std::string& key, int dimensions) {
+std::vector<sim::Coordinates> coordinatesOf(const ZipReader& file, const std::string& key, int dimensions) {
     const std::vector<float> flat = arrayOf<float>(file, key);
     std::vector<sim::Coordinates> at(flat.size() / dimensions);
     for (std::size_t i = 0; i < flat.size(); ++i) at[i / dimensions][i % dimensions] = flat[i];
@@ -33,7 +33,7 @@ std::vector<sim::Coordinates> coordinatesOf(const NpzReader& file, const std::st
 }
 
 // The keys of texture-unit.npz are DIMENSIONS/TYPE/ADDRESS/FILTER/COORDINATES.
-int checkRecordings(const NpzReader& file, int dimensions, const char* type, Scalar scalar) {
+int checkRecordings(const ZipReader& file, int dimensions, const char* type, Scalar scalar) {
     int found = 0;
     for (int variant = 0; variant < 16; ++variant) {
         const auto address = static_cast<AddressMode>(variant % 4);
@@ -42,7 +42,7 @@ int checkRecordings(const NpzReader& file, int dimensions, const char* type, Sca
         const char* coordinates = normalized ? "normalized" : "texel";
         const std::string key = fmt::format("{}d/{}/{}/{}/{}", dimensions, type, addressModeNames[variant % 4],
                                             linear ? "linear" : "point", coordinates);
-        if (!file.contains(key)) continue;
+        if (!file.contains(key + ".npy")) continue;
         ++found;
         const Sampler sampler{{address, address, address},
                               linear ? FilterMode::Linear : FilterMode::Point,
@@ -69,7 +69,7 @@ int checkRecordings(const NpzReader& file, int dimensions, const char* type, Sca
 }
 
 TEST_CASE("The texture unit matches the recordings in 1, 2 and 3 dimensions") {
-    const NpzReader file("data/texture-unit.npz");
+    const ZipReader file("data/texture-unit.npz");
     CHECK(checkRecordings(file, 1, "float32", Scalar::F32) == 16);
     CHECK(checkRecordings(file, 2, "float32", Scalar::F32) == 16);
     CHECK(checkRecordings(file, 2, "uint8", Scalar::U8) == 16);
@@ -87,7 +87,7 @@ std::string firstChannels(const std::string& texels, const PixelFormat& format) 
 
 // data/record_texture_formats.py gives the keys and the settings.
 TEST_CASE("The texture unit matches the recordings of every format, bit for bit") {
-    const NpzReader file("data/texture-formats.npz");
+    const ZipReader file("data/texture-formats.npz");
     const std::vector<sim::Coordinates> at = coordinatesOf(file, "coords", 2);
     constexpr std::array types{"uint8", "int8", "uint16", "int16", "uint32", "int32", "float16", "float32"};
     constexpr std::array reads{"element", "float", "srgb"};
@@ -99,7 +99,7 @@ TEST_CASE("The texture unit matches the recordings of every format, bit for bit"
         const bool border = variant / 192 != 0;
         const std::string key = fmt::format("{}/{}/{}/{}/{}", types[variant % 8], format.channels, reads[read],
                                             filterModeNames[filter], border ? "border/border" : "wrap/mirror");
-        if (!file.contains(key)) continue;
+        if (!file.contains(key + ".npy")) continue;
         ++found;
         Sampler sampler{.address = {AddressMode::Wrap, AddressMode::Mirror},
                         .filter = static_cast<FilterMode>(filter),

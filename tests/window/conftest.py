@@ -26,8 +26,9 @@ def x_server():
 
 
 @pytest.fixture
-def start(tmp_path, program, device):
-    """Opens a window in the test's own folder."""
+def start(tmp_path, monkeypatch, program, device):
+    """Opens a window in the test's own folder, where it also keeps what it remembers."""
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
     return lambda *arguments, **options: Window(program, tmp_path, "--device", device, *arguments, **options)
 
 

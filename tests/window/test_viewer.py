@@ -68,7 +68,7 @@ def test_saving_a_buffer_and_a_view(start, noise, tmp_path):
         window.key("ctrl+shift+s")
         window.type("result.npy")
         window.key("Return")
-        assert window.says("That file exists") and (tmp_path / "result.npy").read_text() == "earlier work"
+        assert window.says("result.npy exists") and (tmp_path / "result.npy").read_text() == "earlier work"
         window.click("Replace")
         assert np.abs(np.load(tmp_path / "result.npy") - smoothed(noise, 6, "wrap")).max() < 1e-6
 

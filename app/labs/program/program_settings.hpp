@@ -27,6 +27,8 @@ struct ProgramSettings {
         launch = input = -1;
         frame.reset();
     }
+    // A place that was stored, or set by a lesson, may not be in the capture. Without one yet, it stays as it is.
+    void keepWithinCapture();
     bool operator==(const ProgramSettings&) const = default;
 };
 

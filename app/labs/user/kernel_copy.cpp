@@ -39,11 +39,12 @@ void writeWithHeaders(const std::string& folder, const std::string& name, std::s
 
 }  // namespace
 
-std::string freshUserPath(const std::string& stem, const std::string& extension) {
+std::string freshUserPath(const std::string& stem, const std::string& extension,
+                          const std::function<bool(const std::string&)>& serves) {
     for (int number = 1;; ++number) {
         const std::string path = fmt::format("{}/Warploupe/{}{}{}", homeFolder(), stem,
                                              number > 1 ? fmt::format("-{}", number) : "", extension);
-        if (std::error_code ignored; !std::filesystem::exists(path, ignored)) return path;
+        if (std::error_code ignored; !std::filesystem::exists(path, ignored) || (serves && serves(path))) return path;
     }
 }
 

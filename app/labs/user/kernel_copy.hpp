@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -8,7 +9,9 @@
 namespace warploupe {
 
 // A path in the user's Warploupe folder that is not taken: "~/Warploupe/blur-2.cu" for "blur" and ".cu".
-std::string freshUserPath(const std::string& stem, const std::string& extension);
+// One that is taken will do if it `serves`.
+std::string freshUserPath(const std::string& stem, const std::string& extension,
+                          const std::function<bool(const std::string&)>& serves = {});
 
 // Writes a built-in kernel's file and its headers to a new folder there, and returns the file's path.
 // Its first line names the lab, so that the copy finds its arguments again when it is opened another day.

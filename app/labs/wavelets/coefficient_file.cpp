@@ -5,7 +5,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "image/npy.hpp"
-#include "image/npz.hpp"
+#include "image/zip_archive.hpp"
 
 namespace warploupe {
 namespace {
@@ -14,22 +14,22 @@ constexpr std::int64_t formatVersion = 1;
 constexpr std::size_t headerAllowance = 4096;
 
 template <typename Parse>
-auto readKey(const NpzReader& file, const std::string& key, std::size_t maxBytes, const Parse& parse) {
+auto readKey(const ZipReader& file, const std::string& key, std::size_t maxBytes, const Parse& parse) {
     try {
-        return parse(file.read(key, headerAllowance + maxBytes));
+        return parse(file.read(key + ".npy", headerAllowance + maxBytes));
     } catch (const Error& cause) {
         throw Error("in the key '{}', {}", key, cause.what());
     }
 }
 
-std::int64_t readInteger(const NpzReader& file, const std::string& key) {
+std::int64_t readInteger(const ZipReader& file, const std::string& key) {
     const std::vector<std::int64_t> values = readKey(file, key, 0, integersFromNpy);
     if (values.size() != 1) throw Error("the key '{}' must be one integer.", key);
     return values[0];
 }
 
-Pyramid readPyramid(Device& device, const NpzReader& file) {
-    if (!file.contains("format_version"))
+Pyramid readPyramid(Device& device, const ZipReader& file) {
+    if (!file.contains("format_version.npy"))
         throw Error("it has no 'format_version', so `warploupe dwt` did not write it.");
     if (const std::int64_t version = readInteger(file, "format_version"); version != formatVersion) {
         throw Error("it has format version {}, and this Warploupe reads {}. Update Warploupe.", version, formatVersion);
@@ -57,20 +57,20 @@ Pyramid readPyramid(Device& device, const NpzReader& file) {
 }  // namespace
 
 void saveCoefficients(Device& device, const Pyramid& pyramid, const std::string& path) {
-    std::map<std::string, std::string> arrays{{"format_version", npyFromInteger(formatVersion)},
-                                              {"wavelet", npyFromText(pyramid.transform.wavelet->name)},
-                                              {"mode", npyFromText(nameOf(extensionNames, pyramid.transform.mode))},
-                                              {"levels", npyFromInteger(pyramid.transform.levels)},
-                                              {"shape", npyFromIntegers(pyramid.shape.axes())}};
+    std::map<std::string, std::string> arrays{{"format_version.npy", npyFromInteger(formatVersion)},
+                                              {"wavelet.npy", npyFromText(pyramid.transform.wavelet->name)},
+                                              {"mode.npy", npyFromText(nameOf(extensionNames, pyramid.transform.mode))},
+                                              {"levels.npy", npyFromInteger(pyramid.transform.levels)},
+                                              {"shape.npy", npyFromIntegers(pyramid.shape.axes())}};
     for (const auto& [name, band] : pyramid.bands) {
-        arrays[name.text()] = npyHeader(band.shape).append(sampleBytes(download(device, band)));
+        arrays[name.text() + ".npy"] = npyHeader(band.shape).append(sampleBytes(download(device, band)));
     }
-    writeNpz(path, arrays);
+    writeZip(path, arrays, Packing::Stored);
 }
 
 Pyramid loadCoefficients(Device& device, const std::string& path) {
     try {
-        return readPyramid(device, NpzReader(path));
+        return readPyramid(device, ZipReader(path));
     } catch (const Error& cause) {
         throw Error("Cannot open '{}': {}", path, cause.what());
     }

@@ -74,6 +74,16 @@ void addProgram(Table& table) {
                      false,
                      true});
     table.push_back({"Go",
+                     "Reveal the fix",
+                     {},
+                     "Switch between a mistake from the gallery and its fix.",
+                     [](const Workspace& workspace) { return ShowFix{!workspace.document->showsFix}; },
+                     [](const Workspace& workspace) {
+                         return workspace.settings.lab == Lab::Code && workspace.document &&
+                                workspace.document->mistake != nullptr;
+                     },
+                     [](const Workspace& workspace) { return workspace.document && workspace.document->showsFix; }});
+    table.push_back({"Go",
                      "Next call",
                      {ImGuiKey_F10},
                      "Go on to the program's next call of the runtime.",

@@ -34,9 +34,15 @@ struct Document {
 
     const Mistake* mistake = nullptr;
     bool showsFix = false;
+    bool isHeld = false;  // It came with a workspace or a lesson, and is not compiled until the user allows it.
 
     bool isEdited() const { return text != savedText; }
+    bool definesMain() const;
+    // The text or the saved text, as the file would hold it.
+    std::string bytesOf(std::string_view version) const;
 };
+
+Document documentOf(const std::string& path, std::string_view bytes);
 
 inline bool isCodeFile(const std::string& path) { return extensionOf(path) == ".cu" || extensionOf(path) == ".cuh"; }
 
@@ -46,6 +52,15 @@ struct ProgramInput {
     std::vector<std::string> arguments;
     std::string text;  // Its standard input.
     bool operator==(const ProgramInput&) const = default;
+};
+
+// A document with all that it is built and run with.
+struct OpenCode {
+    Document document;
+    CompileOptions options;
+    ProgramInput input;
+
+    bool isProgram() const { return document.definesMain() || !input.otherSources.empty(); }
 };
 
 // What the window must ask before it goes on.
@@ -61,6 +76,7 @@ struct OpenProgram {
     std::size_t sample;
 };
 struct RunProgram {};
+struct AllowCode {};
 struct ShowFix {
     bool shown;
 };
@@ -74,7 +90,7 @@ struct SaveCode {};
 struct Instantiate {
     std::string kernel;
 };
-using CodeCommand = std::variant<NewCode, EditCopy, OpenMistake, OpenProgram, RunProgram, ProgramInput, ShowFix,
-                                 EditText, UndoEdit, SaveCode, Instantiate, CompileOptions, Answer>;
+using CodeCommand = std::variant<NewCode, EditCopy, OpenMistake, OpenProgram, RunProgram, AllowCode, ProgramInput,
+                                 ShowFix, EditText, UndoEdit, SaveCode, Instantiate, CompileOptions, Answer>;
 
 }  // namespace warploupe::ui

@@ -14,40 +14,13 @@ namespace {
 
 constexpr double secondsOfPause = 0.6;
 constexpr std::size_t maxUndoSteps = 200;
-constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
 
-Document readDocument(const std::string& path) {
-    const std::string bytes = readSourceFile(path);
-    Document document{
-        .path = path, .hasCrlf = bytes.find("\r\n") != std::string::npos, .hasBom = bytes.starts_with(byteOrderMark)};
-    for (std::size_t i = document.hasBom ? byteOrderMark.size() : 0; i < bytes.size(); ++i) {
-        if (bytes.compare(i, 2, "\r\n") != 0) document.text += bytes[i];
-    }
-    document.savedText = document.text;
-    return document;
-}
-
-std::string bytesOf(const Document& document) {
-    std::string bytes(document.hasBom ? byteOrderMark : "");
-    for (const char letter : document.text)
-        bytes += letter == '\n' && document.hasCrlf ? "\r\n" : std::string(1, letter);
-    return bytes;
-}
+Document readDocument(const std::string& path) { return documentOf(path, readSourceFile(path)); }
 
 // The end of the first line of `text` that differs.
 int endOfChange(const std::string& text, const std::string& before) {
     return static_cast<int>(
         std::min(text.find('\n', std::ranges::mismatch(text, before).in1 - text.begin()), text.size()));
-}
-
-bool definesMain(std::string_view text) {
-    return std::ranges::any_of(splitLines(text), [](std::string_view line) {
-        const std::size_t at = line.find("main");
-        if (at == std::string_view::npos || line.substr(0, at).find("//") != std::string_view::npos) return false;
-        const std::size_t next = line.find_first_not_of(" \t", at + 4);
-        return (at == 0 || std::isspace(static_cast<unsigned char>(line[at - 1])) != 0) &&
-               next != std::string_view::npos && line[next] == '(';
-    });
 }
 
 // Neither square nor a whole number of blocks.
@@ -64,7 +37,7 @@ Image galleryPicture() {
 Workshop::Workshop(Workspace& workspace, Mailbox& mailbox, const std::function<void()>& wake,
                    std::function<void(const Settings&)> apply)
     : workspace_(workspace), mailbox_(mailbox), apply_(std::move(apply)), worker_(wake) {
-    if (workspace.settings.lab == Lab::Code) showEditor();
+    if (workspace.settings.lab == Lab::Code) workspace.view.showEditor();
 }
 
 void Workshop::attempt(const std::function<void()>& work) {
@@ -80,13 +53,16 @@ void Workshop::handle(const CodeCommand& command) {
 }
 
 void Workshop::afterSaving(std::function<void()> action) {
-    const auto leave = [this, action = std::move(action)] {
+    if (!workspace_.document || !workspace_.document->isEdited()) return attempt(action);
+    pending_ = std::move(action);
+    workspace_.question = Question::Unsaved;
+}
+
+void Workshop::leaveDocument(std::function<void()> action) {
+    afterSaving([this, action = std::move(action)] {
         workspace_.programInput = {};
         action();
-    };
-    if (!workspace_.document || !workspace_.document->isEdited()) return attempt(leave);
-    pending_ = leave;
-    workspace_.question = Question::Unsaved;
+    });
 }
 
 void Workshop::take(Answer answer) {
@@ -97,35 +73,42 @@ void Workshop::take(Answer answer) {
     if (answer != Answer::Cancel && action) action();
 }
 
-void Workshop::showEditor() {
-    View& view = workspace_.view;
-    view.showDrawer = true;
-    view.drawer = Drawer::Editor;
-    view.drawerShare = std::max(view.drawerShare, 0.42f);
+void Workshop::install(std::optional<Document> document) {
+    // Revisions differ between documents too.
+    documents_ = std::max(documents_, workspace_.document ? workspace_.document->revision : 0) + 1;
+    if (document) document->revision = documents_;
+    workspace_.document = std::move(document);
+    worker_.cancel();
+    ++compilation_;
+    sinceEdit_.reset();
+    watched_.clear();
+    launchOfText_.reset();
+    if (workspace_.document && workspace_.document->isOnDisk) watch(workspace_.document->path);
+}
+
+void Workshop::replace(const std::optional<OpenCode>& code, const std::function<void()>& setUp) {
+    install(code ? std::optional(code->document) : std::nullopt);
+    workspace_.compileOptions = code ? code->options : CompileOptions();
+    workspace_.programInput = code ? code->input : ProgramInput();
+    setUp();
+    if (code) onTextChanged(true);
 }
 
 void Workshop::begin(Document document, Settings settings, const CodeSettings& code) {
-    document.revision = workspace_.document ? workspace_.document->revision + 1 : 1;
-    workspace_.document = std::move(document);
+    settings.lab = OpenCode{document, {}, workspace_.programInput}.isProgram() ? Lab::Program : Lab::Code;
+    install(std::move(document));
     workspace_.notice.reset();
     workspace_.selection.reset();
     workspace_.view.cameras = {};
-    watched_.clear();
-    launchOfText_.reset();
-    if (workspace_.document->isOnDisk) watch(workspace_.document->path);
-    const bool isProgram = definesMain(workspace_.document->text) || !workspace_.programInput.otherSources.empty();
-    settings.lab = isProgram ? Lab::Program : Lab::Code;
     settings.code = code;
     settings.program = {};
     settings.comparison = Comparison::Off;
-    kernelsAreCurrent_ = true;  // Or entering the lab would start a compilation too.
     apply_(settings);
-    showEditor();
+    workspace_.view.showEditor();
     onTextChanged(true);
 }
 
-void Workshop::load(const std::string& path, const std::string& originTile) {
-    Document document = readDocument(path);
+void Workshop::load(Document document, const std::string& originTile) {
     Settings origin = workspace_.settings;
     origin.code = {};
     origin.comparison = Comparison::Off;
@@ -135,26 +118,37 @@ void Workshop::load(const std::string& path, const std::string& originTile) {
     begin(std::move(document), workspace_.settings, code);
 }
 
-void Workshop::open(const std::string& path, const ProgramInput& input) {
-    afterSaving([this, path, input] {
+void Workshop::open(const std::string& path, const ProgramInput& input, bool isHeld) {
+    afterSaving([this, path, input, isHeld] {
+        Document document = readDocument(path);
+        document.isHeld = isHeld && allowed_ != std::pair{path, document.text};
         workspace_.programInput = input;
-        load(path);
+        load(std::move(document));
     });
 }
 
 void Workshop::take(const OpenProgram& command) {
-    afterSaving([this, file = samplePrograms()[command.sample].source()] {
+    leaveDocument([this, file = samplePrograms()[command.sample].source()] {
         begin({.path = file.path, .isOnDisk = false, .text = file.text, .savedText = file.text}, workspace_.settings,
               {});
     });
 }
 
 void Workshop::take(const RunProgram&) {
-    if (workspace_.document) runProgram();
+    if (!workspace_.document) return;
+    workspace_.document->isHeld = false;
+    runProgram();
+}
+
+void Workshop::take(const AllowCode&) {
+    if (!workspace_.document) return;
+    workspace_.document->isHeld = false;
+    allowed_ = {workspace_.document->path, workspace_.document->text};
+    onTextChanged(true);
 }
 
 void Workshop::take(const NewCode&) {
-    afterSaving([this] {
+    leaveDocument([this] {
         workspace_.document = {.path = freshUserPath("kernel", ".cu"),
                                .isOnDisk = false,
                                .text = std::string(resource("first_kernel.cu")),
@@ -168,15 +162,15 @@ void Workshop::take(const EditCopy&) {
     const StepPtr step = workspace_.stepOnScreen();
     if (!step) return;
     const Tile* tile = workspace_.scene->tileWrittenBy(step);
-    afterSaving([this, step, id = tile != nullptr ? tile->id : ""] {
+    leaveDocument([this, step, id = tile != nullptr ? tile->id : ""] {
         const std::string path = writeKernelCopy(step->launch.kernel, workspace_.settings);
-        load(path, id);
+        load(readDocument(path), id);
         workspace_.notice = {Notice::Kind::Done, fmt::format("Your copy is {}. Edit it here, or in any editor.", path)};
     });
 }
 
 void Workshop::take(const OpenMistake& command) {
-    afterSaving([this, mistake = command.mistake] {
+    leaveDocument([this, mistake = command.mistake] {
         const std::string text(mistake->wrong.source);
         Settings settings = workspace_.settings;
         constexpr const char* pictureName = "Gallery picture";
@@ -232,7 +226,7 @@ void Workshop::save() {
     const std::string path =
         document.isOnDisk ? document.path : freshUserPath(std::filesystem::path(document.path).stem(), ".cu");
     if (!document.isOnDisk) std::filesystem::create_directories(folderOf(path));
-    writeAtomically(path, {bytesOf(document)});
+    writeAtomically(path, {document.bytesOf(document.text)});
     if (!document.isOnDisk) workspace_.notice = {Notice::Kind::Done, "Saved " + path};
     std::tie(document.path, document.isOnDisk, document.savedText) = std::tuple{path, true, document.text};
     watch(path);

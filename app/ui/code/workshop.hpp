@@ -19,11 +19,15 @@ public:
 
     void handle(const CodeCommand& command);
     // A file that has a main() is run as a program. `input` is for that.
-    void open(const std::string& path, const ProgramInput& input = {});
+    void open(const std::string& path, const ProgramInput& input, bool isHeld);
+    // Puts `code`, or none, in the document's place. `setUp` applies the settings that go with it.
+    void replace(const std::optional<OpenCode>& code, const std::function<void()>& setUp);
     // Does it at once, or else after asking what is to become of unsaved edits.
     void afterSaving(std::function<void()> action);
     // The lab has become one of the two that show the document.
     void onEnter();
+    // Compiles the document if "My code" lacks its kernels.
+    void ensureKernels();
 
     // Looks at the files, and compiles once typing pauses. Returns whether the workspace changed.
     bool update();
@@ -45,6 +49,7 @@ private:
     void take(const OpenMistake& command);
     void take(const OpenProgram& command);
     void take(const RunProgram& command);
+    void take(const AllowCode& command);
     void take(const ProgramInput& input) { workspace_.programInput = input; }
     void take(const ShowFix& command);
     void take(const EditText& command);
@@ -56,9 +61,11 @@ private:
 
     // A failure becomes a notice.
     void attempt(const std::function<void()>& work);
-    void showEditor();
+    // afterSaving, for an action that opens other code.
+    void leaveDocument(std::function<void()> action);
+    void install(std::optional<Document> document);
     void begin(Document document, Settings settings, const CodeSettings& code);
-    void load(const std::string& path, const std::string& originTile = {});
+    void load(Document document, const std::string& originTile = {});
     void replaceText(std::string text, bool wasSaved);
     void save();
     void reload();
@@ -77,6 +84,8 @@ private:
     std::optional<Stopwatch> sinceEdit_;
     std::map<std::string, std::filesystem::file_time_type> watched_;
     std::optional<Mistake::Version> launchOfText_;  // Takes effect with the text that is being compiled.
+    std::pair<std::string, std::string> allowed_;   // The path and the text that the user last allowed to run.
+    int documents_ = 0;
     bool kernelsAreCurrent_ = false;
     int compilation_ = 0;
     Progress activity_;

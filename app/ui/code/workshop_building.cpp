@@ -17,14 +17,20 @@ constexpr double programSeconds = 120;
 void Workshop::onTextChanged(bool wasSaved) {
     sinceEdit_.reset();
     workspace_.document->isCompiled = kernelsAreCurrent_ = false;
+    if (workspace_.document->isHeld) return;
     // Host code can do anything, so half-written edits are not run.
     if (workspace_.settings.lab == Lab::Program && wasSaved) runProgram();
     if (workspace_.settings.lab == Lab::Code) compileKernels();
 }
 
 void Workshop::onEnter() {
-    if (workspace_.document || workspace_.settings.lab == Lab::Code) showEditor();
-    if (workspace_.document && workspace_.settings.lab == Lab::Code && !kernelsAreCurrent_) compileKernels();
+    if (workspace_.document || workspace_.settings.lab == Lab::Code) workspace_.view.showEditor();
+    ensureKernels();
+}
+
+void Workshop::ensureKernels() {
+    const bool hasKernels = kernelsAreCurrent_ && workspace_.settings.code.module;
+    if (workspace_.document && workspace_.settings.lab == Lab::Code && !hasKernels) onTextChanged(false);
 }
 
 void Workshop::submit(const char* activity, std::function<Outcome(const std::stop_token&)> work) {
@@ -93,6 +99,11 @@ void Workshop::runProgram() {
             build, {.arguments = input.arguments, .input = input.text, .seconds = programSeconds, .onLaunch = onLaunch},
             stop);
         const auto adopt = [capture](Settings& settings) {
+            if (!settings.program.capture &&
+                settings.program != ProgramSettings()) {  // The place is from a workspace file.
+                settings.program.capture = capture;
+                return settings.program.keepWithinCapture();
+            }
             // After an edit, one stays where one was.
             const int position = settings.lab == Lab::Program ? settings.position() : 0;
             settings.program = {capture};

@@ -47,7 +47,6 @@ void drawToolbar(Ui& ui, const DebugView& debug) {
 }
 
 void drawPage(Ui& ui, const DebugView& debug) {
-    constexpr std::array names{"Locals", "Lanes", "PTX", "Memory", "Traffic", "Breaks"};
     constexpr std::array helps{"The call stack, each call's variables, and your watches.",
                                "The block's warps, this warp's 32 lanes, and one variable in all of them.",
                                "The instructions behind the source, and the registers.",
@@ -58,8 +57,8 @@ void drawPage(Ui& ui, const DebugView& debug) {
                                drawMemoryPage, drawTrafficPage, drawBreakpointsPage};
     const UseFont font(nullptr, 0.9f);
     const DebugPage page = ui.workspace.view.debugPage;
-    segmentsOf("Page", editView(ui)->debugPage, names, helps);
-    ImGui::BeginChild(names[static_cast<int>(page)]);
+    segmentsOf("Page", editView(ui)->debugPage, debugPageNames, helps);
+    ImGui::BeginChild(debugPageNames[static_cast<int>(page)]);
     pages[static_cast<int>(page)](ui, debug);
     ImGui::EndChild();
 }

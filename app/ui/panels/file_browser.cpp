@@ -11,6 +11,9 @@
 #include "base/text.hpp"
 #include "image/image_file.hpp"
 #include "ui/panels/panels.hpp"
+#include "ui/saving/recorder.hpp"
+#include "ui/saving/run_options.hpp"
+#include "ui/saving/workspace_file.hpp"
 #include "ui/widgets.hpp"
 
 namespace warploupe::ui {
@@ -20,15 +23,19 @@ namespace fs = std::filesystem;
 
 class Browser {
 public:
-    Browser(Dialog dialog, const std::string& folder, std::string suggestion)
-        : dialog_(dialog), name_(std::move(suggestion)) {
-        enter(folder);
+    Browser(const Workspace& workspace, const std::string& suggestion)
+        : dialog_(workspace.view.dialog),
+          name_(suggestion),
+          extension_(extensionOf(suggestion)),
+          run_(proposeRun(workspace.settings)) {
+        enter(workspace.folder);
     }
 
     // Returns false once it is done.
-    bool draw(Commands& commands) {
+    bool draw(const Settings& settings, Commands& commands) {
         drawPlaces();
         drawEntries();
+        if (dialog_ == Dialog::ExportRun) drawRunOptions(run_, name_, settings);
         const bool accepted = drawNameBox() || std::exchange(doubleClicked_, false);
         const bool cancelled =
             button("Cancel", "Close this without doing anything.") || ImGui::IsKeyPressed(ImGuiKey_Escape);
@@ -44,6 +51,14 @@ private:
         auto operator<=>(const Entry&) const = default;
     };
 
+    bool suits(const std::string& name) const {
+        const std::string extension = extensionOf(name);
+        if (dialog_ == Dialog::SaveWorkspace) return extension == workspaceExtension;
+        return std::ranges::count(imageExtensions, extension) > 0 ||
+               (dialog_ == Dialog::Open &&
+                (isCodeFile(name) || extension == workspaceExtension || extension == lessonExtension));
+    }
+
     void enter(const fs::path& folder) {
         std::error_code error;
         folder_ = fs::weakly_canonical(fs::absolute(folder, error), error);
@@ -53,9 +68,8 @@ private:
             std::error_code ignored;
             const std::string name = entry->path().filename();
             const bool isFile = !entry->is_directory(ignored);
-            const bool suits = std::ranges::count(imageExtensions, extensionOf(name)) > 0 ||
-                               (dialog_ == Dialog::Open && isCodeFile(name));
-            if (showAll_ || (name[0] != '.' && (!isFile || suits))) entries_.push_back({isFile, lowerCase(name), name});
+            if (showAll_ || (name[0] != '.' && (!isFile || suits(name))))
+                entries_.push_back({isFile, lowerCase(name), name});
         }
         std::ranges::sort(entries_);
         problem_ = error ? "Cannot list this folder: " + error.message() : "";
@@ -74,7 +88,9 @@ private:
 
     void drawEntries() {
         ImGui::PushStyleColor(ImGuiCol_ChildBg, theme().canvas);
-        ImGui::BeginChild("entries", {0, -ImGui::GetFrameHeightWithSpacing() - ImGui::GetTextLineHeightWithSpacing()},
+        const float rowsBelow = dialog_ == Dialog::ExportRun ? 3 : 1;
+        ImGui::BeginChild("entries",
+                          {0, -rowsBelow * ImGui::GetFrameHeightWithSpacing() - ImGui::GetTextLineHeightWithSpacing()},
                           ImGuiChildFlags_AlwaysUseWindowPadding);
         ImGui::PopStyleColor();
         std::optional<fs::path> next;
@@ -139,13 +155,25 @@ private:
             commands.emplace_back(ExportLaunch{chosenPath()});
             return true;
         }
-        if (extensionOf(name_).empty()) name_ += ".png";
-        const fs::path path = chosenPath();
-        if (fs::exists(path, ignored) && std::exchange(warnedAbout_, path) != path) {
-            problem_ = "That file exists. Press Replace to overwrite it.";
+        if (extensionOf(name_).empty() || (dialog_ == Dialog::SaveWorkspace && !suits(name_))) name_ += extension_;
+        const std::string path = run_.path = chosenPath();
+        std::vector<std::string> files{path};
+        try {
+            if (dialog_ == Dialog::ExportRun) files = filesOf(run_);
+        } catch (const Error& error) {
+            problem_ = error.what();
             return false;
         }
-        commands.push_back(dialog_ == Dialog::SaveView ? Command(SaveView{path}) : Command(SaveBuffer{path}));
+        const auto taken =
+            std::ranges::find_if(files, [&](const std::string& file) { return fs::exists(file, ignored); });
+        if (taken != files.end() && std::exchange(warnedAbout_, path) != path) {
+            problem_ = fmt::format("{} exists. Press Replace to overwrite it.", fileNameOf(*taken));
+            return false;
+        }
+        commands.push_back(dialog_ == Dialog::SaveView     ? Command(SaveView{path})
+                           : dialog_ == Dialog::SaveBuffer ? Command(SaveBuffer{path})
+                           : dialog_ == Dialog::ExportRun  ? Command(run_)
+                                                           : Command(SaveWorkspace{path}));
         return true;
     }
 
@@ -153,6 +181,8 @@ private:
     fs::path folder_;
     std::vector<Entry> entries_;
     std::string name_;
+    std::string extension_;  // For a name that has none.
+    ExportRun run_;
     std::string problem_;
     fs::path warnedAbout_;
     bool showAll_ = false;
@@ -168,17 +198,17 @@ void drawFileBrowser(Ui& ui) {
     const Dialog dialog = workspace.view.dialog;
     if (dialog == Dialog::None || dialog >= Dialog::Keys) return browser.reset();
     const std::string buffer = workspace.subject() != nullptr ? workspace.subject()->id : "";
-    const std::string title = dialog == Dialog::Open        ? "Open an image or a .cu"
-                              : dialog == Dialog::Reference ? "Open the reference image"
-                              : dialog == Dialog::Export    ? "Export the launch to a new folder"
-                              : dialog == Dialog::SaveView  ? "Save the view"
-                                                            : "Save the buffer " + buffer;
+    const std::map<Dialog, std::pair<std::string, std::string>> titlesAndNames{
+        {Dialog::Open, {"Open an image, a .cu, a workspace or a lesson", ""}},
+        {Dialog::Reference, {"Open the reference image", ""}},
+        {Dialog::SaveView, {"Save the view", "view.png"}},
+        {Dialog::SaveBuffer, {"Save the buffer " + buffer, buffer + ".png"}},
+        {Dialog::SaveWorkspace, {"Save the workspace", std::string("handout") + workspaceExtension}},
+        {Dialog::ExportRun, {"Export a run", "run.gif"}},
+        {Dialog::Export, {"Export the launch to a new folder", "launch"}}};
+    const auto& [title, suggestion] = titlesAndNames.at(dialog);
     if (!browser) {
-        browser.emplace(dialog, workspace.folder,
-                        dialog == Dialog::SaveBuffer ? buffer + ".png"
-                        : dialog == Dialog::SaveView ? "view.png"
-                        : dialog == Dialog::Export   ? "launch"
-                                                     : "");
+        browser.emplace(workspace, suggestion);
         ImGui::OpenPopup("###files");
     }
     const ImVec2 screen = ImGui::GetIO().DisplaySize;
@@ -188,7 +218,7 @@ void drawFileBrowser(Ui& ui) {
                                 ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoScrollbar))
         return;
     Commands chosen;
-    if (!browser->draw(chosen)) {
+    if (!browser->draw(workspace.settings, chosen)) {
         ImGui::CloseCurrentPopup();
         editView(ui)->dialog = Dialog::None;
     }

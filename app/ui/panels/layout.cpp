@@ -74,6 +74,9 @@ void drawLayout(Ui& ui) {
     const View& view = workspace.view;
     const ImVec2 size = ImGui::GetIO().DisplaySize;
     handleKeys(ui);
+    const LessonStep* step = workspace.lesson.current();
+    if (step != nullptr && !workspace.lesson.attempt.isOver() && !workspace.isRecording)
+        landmarks::pointAt(step->pointsAt);
 
     ImGui::SetNextWindowPos({});
     ImGui::SetNextWindowSize(size);
@@ -89,9 +92,11 @@ void drawLayout(Ui& ui) {
     const float statusTop = size.y - ImGui::GetFrameHeight() - 4;
     const float bottom = statusTop - transportHeight(workspace);
     const float extra = workspace.settings.lab == Lab::Program ? 3 : 0;  // For the timeline's lines of code.
-    const float left = view.showSettings ? std::min(em(view.settingsWidth + extra), std::floor(size.x * 0.36f)) : 3;
-    const float right =
-        size.x - (view.showInspector ? std::min(em(view.inspectorWidth), std::floor(size.x * 0.3f)) : 3);
+    const float start = workspace.lesson.isShown ? std::min(em(view.lessonWidth), std::floor(size.x * 0.4f)) : 0;
+    const float room = size.x - start;
+    const float left =
+        start + (view.showSettings ? std::min(em(view.settingsWidth + extra), std::floor(room * 0.36f)) : 3);
+    const float right = size.x - (view.showInspector ? std::min(em(view.inspectorWidth), std::floor(room * 0.3f)) : 3);
     const DrawerTab* tab = openDrawerTab(workspace);
     const bool wide = tab != nullptr && tab->wide;
     const float drawerTop =
@@ -101,28 +106,33 @@ void drawLayout(Ui& ui) {
     const bool showsCode =
         wide && (tab->id == Drawer::Editor ? workspace.document && workspace.settings.lab == Lab::Code
                                            : tab->id == Drawer::Source && workspace.investigation.hasThread());
-    const float drawerLeft = showsCode && size.x < em(78) ? 0 : left;
-    const float settingsBottom = drawerLeft == 0 ? drawerTop : statusTop;
+    const float drawerLeft = showsCode && room < em(78) ? start : left;
+    const float settingsBottom = drawerLeft == start ? drawerTop : statusTop;
     const float drawerRight = wide ? size.x : right;
     const float inspectorBottom = wide ? drawerTop : bottom;
 
     place("top", {}, {size.x, bar}, tight, fixed, [&] { drawTopBar(ui); });
-    place("settings", {0, bar}, {left, settingsBottom}, roomy, 0, [&] { drawLabPanel(ui); });
+    ImDrawList& list = *ImGui::GetWindowDrawList();
+    list.AddRectFilled({0, bar}, {start, statusTop}, theme().canvas);
+    place("lesson", {0, bar}, {start, statusTop}, roomy, fixed, [&] { drawLessonPanel(ui); });
+    place("settings", {start, bar}, {left, settingsBottom}, roomy, 0, [&] { drawLabPanel(ui); });
     place("stage", {left, bar}, {right, drawerTop}, tight, fixed, [&] { drawStage(ui); });
     place("drawer", {drawerLeft, drawerTop}, {drawerRight, bottom}, tight, fixed, [&] { drawDrawer(ui); });
     place("inspector", {right, bar}, {size.x, inspectorBottom}, roomy, 0, [&] { drawInspector(ui); });
     place("transport", {drawerLeft, bottom}, {size.x, statusTop}, tight, fixed, [&] { drawTransport(ui); });
     place("status", {0, statusTop}, size, {tight.x, 2}, fixed, [&] { drawStatusLine(ui); });
 
-    ImDrawList& list = *ImGui::GetWindowDrawList();
-    for (const ImVec2 start : {ImVec2{0, bar}, ImVec2{drawerLeft, bottom}, ImVec2{0, statusTop}})
-        list.AddLine(start, {size.x, start.y}, theme().line);
+    for (const ImVec2 from : {ImVec2{0, bar}, ImVec2{drawerLeft, bottom}, ImVec2{0, statusTop}})
+        list.AddLine(from, {size.x, from.y}, theme().line);
     {
         Edit edit = editView(ui);
         resize(edit->settingsWidth, edit->showSettings, splitter("settings edge", {left, bar}, {left, settingsBottom}),
                13, size.x * 0.36f / em());
         resize(edit->inspectorWidth, edit->showInspector,
                -splitter("inspector edge", {right, bar}, {right, inspectorBottom}), 12, size.x * 0.3f / em());
+        if (const float moved = start > 0 ? splitter("lesson edge", {start - 3, bar}, {start - 3, statusTop}) : 0;
+            moved != 0)
+            edit->lessonWidth = std::clamp(start / em() + moved, 13.0f, 40.0f);
         const float share = em() / size.y;
         resize(edit->drawerShare, edit->showDrawer,
                -share * splitter("drawer edge", {drawerLeft, drawerTop}, {drawerRight, drawerTop}), 7 * share,

@@ -16,6 +16,7 @@ void drawViewBar(Ui& ui);
 void drawSmoothingPanel(Ui& ui);
 void drawWaveletPanel(Ui& ui);
 void drawTexturePanel(Ui& ui);
+void drawLessonPanel(Ui& ui);
 void drawInspector(Ui& ui);
 void drawProbeReport(Ui& ui, const Scene& scene);
 

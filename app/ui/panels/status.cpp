@@ -40,6 +40,20 @@ void drawActivity(Ui& ui, const Activity& activity) {
     text(label);
 }
 
+void drawHeldCode(Ui& ui) {
+    ImGui::PushStyleColor(ImGuiCol_ChildBg, withAlpha(theme().caution, 0.16f));
+    ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {em(0.5f), em(0.4f)});
+    ImGui::BeginChild("held", {}, ImGuiChildFlags_AutoResizeY | ImGuiChildFlags_AlwaysUseWindowPadding);
+    ImGui::PopStyleVar();
+    ImGui::PopStyleColor();
+    paragraph(fmt::format("Run {}? It came with a workspace or a lesson, and has not been compiled or run. Code can do "
+                          "all that you can on this machine, so read it first unless you trust its author.",
+                          fileNameOf(ui.workspace.document->path)),
+              theme().caution);
+    if (button("Run the code", "Compile it and run it.", true)) ui.commands.emplace_back(AllowCode{});
+    ImGui::EndChild();
+}
+
 }  // namespace
 
 void drawStatusLine(Ui& ui) {
@@ -55,6 +69,7 @@ void drawStatusLine(Ui& ui) {
 }
 
 void drawNotice(Ui& ui) {
+    if (ui.workspace.holdsCode()) drawHeldCode(ui);
     const std::optional<Notice>& notice = ui.workspace.notice;
     if (!notice) return;
     const ImU32 colour = std::array{theme().accent, theme().success, theme().failure}[static_cast<int>(notice->kind)];

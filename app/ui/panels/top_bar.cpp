@@ -8,6 +8,24 @@
 namespace warploupe::ui {
 namespace {
 
+void drawRecentFiles(Ui& ui) {
+    const std::vector<std::string>& paths = ui.workspace.recentFiles;
+    const bool open = ImGui::BeginMenu("Open recent", !paths.empty());
+    if (!open) return landmarks::item("File/Open recent");
+    for (const std::string& path : paths) {
+        const std::string name = fileNameOf(path);
+        const ImVec2 corner = ImGui::GetCursorScreenPos();
+        ImGui::PushID(&path);  // The name is drawn apart, since a label would end at "##".
+        if (ImGui::Selectable("", false, 0, {std::max(em(14), sizeOfText(name).x), 0}))
+            ui.commands.emplace_back(OpenFile{path});
+        ImGui::PopID();
+        landmarks::item("Recent/" + name);
+        tooltip(path);
+        drawText(corner, theme().text, name);
+    }
+    ImGui::EndMenu();
+}
+
 void drawMenuItems(Ui& ui, const std::string& menu) {
     for (const Action& action : allActions()) {
         if (action.menu != menu) continue;
@@ -17,6 +35,7 @@ void drawMenuItems(Ui& ui, const std::string& menu) {
         }
         landmarks::item(menu + "/" + action.name);
         tooltip(action.help);
+        if (action.name == "Open…") drawRecentFiles(ui);
     }
 }
 
@@ -83,6 +102,8 @@ void drawTopBar(Ui& ui) {
             actionButton(ui, lab, {}, buttonWidth(lab) + em(0.2f));
             ImGui::SameLine(0, 2);
         }
+        ImGui::SameLine(0, em(0.8f));
+        actionButton(ui, "Lessons");
     }
     ImGui::SameLine(0, em());
     drawSource(ui);

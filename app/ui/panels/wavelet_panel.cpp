@@ -2,6 +2,7 @@
 #include <imgui_stdlib.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -94,6 +95,8 @@ void drawSignalChoice(WaveletSettings& settings) {
     ImGui::EndDisabled();
 
     static std::string typed;  // What is in the box, which may not be numbers yet.
+    static std::string known;  // The setting, which a lesson or a workspace may change too.
+    if (std::exchange(known, settings.typedSignal) != settings.typedSignal) typed = settings.typedSignal;
     ImGui::SetNextItemWidth(-FLT_MIN);
     ImGui::InputTextWithHint("##typed", "or type numbers: 9 7 3 5", &typed);
     landmarks::item("Typed signal");

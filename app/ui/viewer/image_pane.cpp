@@ -58,7 +58,7 @@ public:
                 projection_.fromScreen({static_cast<float>(screen.x + screen.width / 2) - io.MouseDelta.x,
                                         static_cast<float>(screen.y + screen.height / 2) - io.MouseDelta.y}));
         }
-        if (!hovered) return;
+        if (!hovered || ui_.workspace.isRecording) return;
         const bool clicked = ImGui::IsItemDeactivated() && ImGui::IsMouseReleased(ImGuiMouseButton_Left) &&
                              !dragsHandle &&
                              io.MouseDragMaxDistanceSqr[0] < io.MouseDragThreshold * io.MouseDragThreshold;

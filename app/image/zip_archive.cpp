@@ -1,4 +1,4 @@
-#include "image/npz.hpp"
+#include "image/zip_archive.hpp"
 
 #include <zip.h>
 
@@ -20,15 +20,15 @@ zip* open(const std::string& path, int flags) {
 
 }  // namespace
 
-NpzReader::NpzReader(const std::string& path) : archive_(open(path, ZIP_RDONLY), zip_discard) {}
+ZipReader::ZipReader(const std::string& path) : archive_(open(path, ZIP_RDONLY), zip_discard) {}
 
-bool NpzReader::contains(const std::string& key) const {
-    return zip_name_locate(archive_.get(), (key + ".npy").c_str(), 0) >= 0;
+bool ZipReader::contains(const std::string& name) const {
+    return zip_name_locate(archive_.get(), name.c_str(), 0) >= 0;
 }
 
-std::string NpzReader::read(const std::string& key, std::size_t maxBytes) const {
+std::string ZipReader::read(const std::string& name, std::size_t maxBytes) const {
     zip_stat_t entry;
-    if (zip_stat(archive_.get(), (key + ".npy").c_str(), 0, &entry) != 0) throw Error("it is missing.");
+    if (zip_stat(archive_.get(), name.c_str(), 0, &entry) != 0) throw Error("it is missing.");
     if (entry.size > maxBytes) throw Error("it is larger than it should be.");
     const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file(zip_fopen_index(archive_.get(), entry.index, 0),
                                                                  zip_fclose);
@@ -42,19 +42,21 @@ std::string NpzReader::read(const std::string& key, std::size_t maxBytes) const 
     return bytes;
 }
 
-void writeNpz(const std::string& path, const std::map<std::string, std::string>& arrays) {
+void writeZip(const std::string& path, const std::map<std::string, std::string>& entries, Packing packing) {
     requireWritable(path);
     // libzip writes to a temporary file, and renames it in zip_close.
     std::unique_ptr<zip, void (*)(zip*)> archive(open(path, ZIP_CREATE | ZIP_TRUNCATE), zip_discard);
     const auto failure = [&] { return Error("Cannot write '{}': {}.", path, zip_strerror(archive.get())); };
-    for (const auto& [key, bytes] : arrays) {
+    for (const auto& [name, bytes] : entries) {
         zip_source_t* source = zip_source_buffer(archive.get(), bytes.data(), bytes.size(), 0);
-        const zip_int64_t index = zip_file_add(archive.get(), (key + ".npy").c_str(), source, 0);
+        const zip_int64_t index = zip_file_add(archive.get(), name.c_str(), source, 0);
         if (index < 0) {
             zip_source_free(source);
             throw failure();
         }
-        zip_set_file_compression(archive.get(), static_cast<zip_uint64_t>(index), ZIP_CM_STORE, 0);
+        zip_set_file_compression(archive.get(), static_cast<zip_uint64_t>(index),
+                                 packing == Packing::Stored ? ZIP_CM_STORE : ZIP_CM_DEFLATE,
+                                 packing == Packing::Stored ? 0 : 3);
     }
     if (zip_close(archive.get()) != 0) throw failure();
     std::ignore = archive.release();
