@@ -1,13 +1,15 @@
 #pragma once
 
-// Everything that is specific to the operating system.
+// Everything that is specific to the operating system is declared here or in platform/, and implemented there.
 
 #include <cstddef>
 #include <cstdio>
 #include <initializer_list>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace warploupe {
 
@@ -31,6 +33,17 @@ public:
 private:
     File file_;
     std::string_view bytes_;
+};
+
+// An executable that needs no folder to write in, or to run from.
+class ProgramInMemory {
+public:
+    explicit ProgramInMemory(std::string_view bytes);
+    // This process can start it by that name.
+    std::string path() const;
+
+private:
+    File file_;
 };
 
 // A new folder that only this user can read. It is removed with all that it holds.
@@ -57,14 +70,33 @@ void writeAtomically(const std::string& path, std::initializer_list<std::string_
 std::string extensionOf(const std::string& path);
 std::string fileNameOf(const std::string& path);
 std::string folderOf(const std::string& path);
+// Something that differs whenever the file is replaced or changed. Nothing if there is no file.
+std::optional<std::string> fileVersion(const std::string& path);
+
 std::string homeFolder();
-// Where the program keeps what it remembers between runs. It may not exist yet.
+// Where the program keeps what it remembers between runs, and what it could make again. They may not exist yet.
 std::string stateFolder();
+std::string cacheFolder();
+// A path on which all of this user's processes agree, whatever their environments.
+std::string meetingFolder(std::string_view name);
+// Makes the folder if it is missing. False unless it is then one that only this user can open.
+bool makePrivateFolder(const std::string& path);
+// Every program of that name on PATH, in order.
+std::vector<std::string> findPrograms(std::string_view name);
+
+// Statuses are as a shell gives them: a process that a signal ended has this plus the signal.
+inline constexpr int signalStatus = 128;
 // A path that starts this program again.
 std::string ownExecutable();
-
-// The system ends this process with SIGALRM after so many seconds, unless this is called again. 0 is never.
+// The system ends this process after so many seconds, unless this is called again. 0 is never.
 void endProcessAfter(int seconds);
+// Whether a child with this status was ended in that way.
+bool ranOutOfTime(int status);
+// Writing to a child that has died fails from now on, where it would have ended this process.
+void surviveBrokenPipes();
+// While they are caught, Ctrl-C and a request to terminate only set the status that they would have given.
+void catchInterruptions(bool catches);
+int interruptionStatus();
 // Standard output, for the caller alone. What anything else prints goes to standard error from then on.
 File takeStandardOutput();
 

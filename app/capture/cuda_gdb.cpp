@@ -1,8 +1,5 @@
 #include "capture/cuda_gdb.hpp"
 
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstdlib>
 
@@ -101,21 +98,16 @@ std::string gdbCommands(const Kernel& kernel, const ThreadId& thread, SourceLine
 
 GdbLink::GdbLink() {
     const char* chosen = std::getenv("WARPLOUPE_LINK");
-    folder_ = chosen != nullptr && *chosen != 0 ? chosen : fmt::format("/tmp/warploupe-link-{}", getuid());
-    mkdir(folder_.c_str(), S_IRWXU);
-    struct stat status{};
-    if (lstat(folder_.c_str(), &status) != 0 || !S_ISDIR(status.st_mode) || status.st_uid != getuid() ||
-        (status.st_mode & (S_IRWXG | S_IRWXO)) != 0)
+    folder_ = chosen != nullptr && *chosen != 0 ? chosen : meetingFolder("warploupe-link");
+    if (!makePrivateFolder(folder_))
         throw Error("'{}' must be a folder that only you can open. Remove it, or set WARPLOUPE_LINK.", folder_);
     writeAtomically(scriptPath(), {resource("warploupe_gdb.py")});
 }
 
 std::optional<GdbFrame> GdbLink::poll() {
     const std::string path = folder_ + "/frame";
-    struct stat status{};
-    if (stat(path.c_str(), &status) != 0) return std::nullopt;
-    const std::string version = fmt::format("{} {} {}", status.st_ino, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
-    if (std::exchange(seen_, version) == version) return std::nullopt;
+    const std::optional<std::string> version = fileVersion(path);
+    if (!version || std::exchange(seen_, *version) == *version) return std::nullopt;
     try {
         return parseFrame(InputFile(path).bytes());
     } catch (const Error& error) {

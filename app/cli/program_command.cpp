@@ -1,8 +1,6 @@
 // `warploupe run` for a whole program.
 
 #include <algorithm>
-#include <atomic>
-#include <csignal>
 #include <thread>
 
 #include "capture/capture.hpp"
@@ -16,18 +14,17 @@ namespace {
 constexpr std::size_t maxComparedLaunches = 32;
 constexpr int timedOutStatus = 124;  // As timeout(1) gives.
 
-std::atomic<int> caughtSignal = 0;
-
 // Ctrl-C stops the program, and the report is still written.
 CapturePtr captureUntilInterrupted(const ProgramBuild& build, const CaptureOptions& options) {
     std::stop_source interruption;
-    for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, [](int caught) { caughtSignal = caught; });
+    catchInterruptions(true);
     const std::jthread watcher([&](const std::stop_token& done) {
-        while (!done.stop_requested() && caughtSignal == 0) std::this_thread::sleep_for(std::chrono::milliseconds(5));
+        while (!done.stop_requested() && interruptionStatus() == 0)
+            std::this_thread::sleep_for(std::chrono::milliseconds(5));
         interruption.request_stop();
     });
     CapturePtr capture = captureProgram(build, options, interruption.get_token());
-    for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, SIG_DFL);
+    catchInterruptions(false);
     return capture;
 }
 
@@ -69,7 +66,7 @@ void captureInto(const RunArguments& arguments, const Device& device, RunReport&
     for (const ProgramLaunch& launch : capture.launches) report.launches.emplace_back(launch.name, launch.launch.grid);
     for (const ProgramFinding& found : capture.findings) report.findings.push_back(found.finding);
     for (const ProgramFinding& found : capture.hints) report.hints.push_back(found.finding);
-    if (!device.info().isCard || caughtSignal != 0) return;
+    if (!device.info().isCard || interruptionStatus() != 0) return;
     report.card = {device.info().name};
     compareLaunches(arguments, capture, report);
 }
@@ -94,7 +91,7 @@ int runProgram(const RunArguments& arguments, DeviceChoice choice) {
     }
     if (capture && capture->ending == Ending::Unsupported) return 2;
     if (!report.findings.empty()) return 1;
-    if (caughtSignal != 0) return 128 + caughtSignal;
+    if (interruptionStatus() != 0) return interruptionStatus();
     return capture->ending == Ending::TimedOut ? timedOutStatus : capture->status;
 }
 

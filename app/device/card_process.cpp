@@ -1,7 +1,6 @@
 #include "device/card_process.hpp"
 
 #include <algorithm>
-#include <csignal>
 #include <reproc++/reproc.hpp>
 
 #include "base/cancellation.hpp"
@@ -15,7 +14,6 @@ namespace {
 
 // Starting CUDA again costs about this much, so a launch that is no longer wanted gets as long to finish.
 constexpr double secondsBeforeKilling = 1.5;
-constexpr int signalStatus = 128;
 
 // The buffers that the launch changes, each once.
 std::vector<BufferPtr> changedBuffers(const Launch& launch, const Repetition& repetition) {
@@ -92,7 +90,7 @@ std::string CardProcess::exchange(const std::string& request, int timeLimit, con
     // It is kept only after a whole answer. Anything else ends it.
     std::unique_ptr<reproc::process> child = std::move(child_);
     if (!child) {
-        std::signal(SIGPIPE, SIG_IGN);  // Writing to a child that has died must not end this process.
+        surviveBrokenPipes();
         child = std::make_unique<reproc::process>();
         reproc::options options;
         options.redirect.err.type = reproc::redirect::discard;
@@ -118,7 +116,7 @@ std::string CardProcess::exchange(const std::string& request, int timeLimit, con
             continue;
         }
         const int status = child->wait(reproc::infinite).first;
-        if (status == signalStatus + SIGALRM)
+        if (ranOutOfTime(status))
             throw Error("The card was stopped, because the launch passed its time limit of {} s.", timeLimit);
         throw Error("The card's process ended with status {} before the launch did.", status);
     }

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/platform/linked_process.hpp"
 #include "capture/runtime/protocol.hpp"
 
 namespace warploupe::runtime {
@@ -18,14 +19,9 @@ struct ChildGone {};
 // A user's program, running with the stub. Destroying this kills it.
 class Child {
 public:
-    static constexpr std::size_t maxOutputBytes = 4 << 20;
-
     // With an `input`, that is its standard input and its output is kept. Without, it has our own streams.
     Child(const std::string& executable, const std::string& name, const std::vector<std::string>& arguments,
           const std::optional<std::string>& input, std::stop_token stop);
-    ~Child();
-    Child(const Child&) = delete;
-    Child& operator=(const Child&) = delete;
 
     // These throw ChildGone.
     wire::Request nextRequest();
@@ -44,23 +40,13 @@ public:
 
     // Ends it from within a call, with its output flushed.
     void quit();
-    // Waits for the end, or kills it once a stop is requested. Returns the status as waitpid gives it.
-    int wait();
-    const std::string& output() const { return output_; }
+    // Waits for the end, or kills it once a stop is requested.
+    ProcessEnd wait() { return process_.wait(); }
+    const std::string& output() const { return process_.output(); }
 
 private:
-    void receive(void* message, std::size_t bytes);
-    void drainOutput();
-
-    std::stop_token stop_;
-    int process_ = 0;
-    int socket_ = -1;
-    int memory_ = -1;
-    int outputPipe_ = -1;
-    std::byte* file_ = nullptr;  // All of `memory_`.
-    std::size_t fileEnd_ = wire::transferBytes;
-    std::string output_;
-    std::vector<int> descriptors_;
+    LinkedProcess process_;
+    std::size_t fileEnd_ = wire::transferBytes;  // No part of the shared memory is used twice.
 };
 
 }  // namespace warploupe::runtime

@@ -1,11 +1,9 @@
 #include "capture/runtime/runtime.hpp"
 
 #include <cuda_runtime_api.h>
-#include <sys/wait.h>
 
 #include <algorithm>
 #include <condition_variable>
-#include <csignal>
 #include <filesystem>
 #include <thread>
 
@@ -122,17 +120,17 @@ void Runtime::waitForDevice() {
     if (fault_ == cudaSuccess) fault_ = comingFault;
 }
 
-void Runtime::noteEnd(int status) {
-    capture.status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
-    if (capture.ending != Ending::Exited || WIFEXITED(status)) return;
+void Runtime::noteEnd(const ProcessEnd& end) {
+    capture.status = end.status;
+    if (capture.ending != Ending::Exited || end.signal.empty()) return;
     const std::string after = capture.steps.empty() ? "before any runtime call"
                                                     : fmt::format("after reaching {} at {}", capture.steps.back().name,
                                                                   describePlace(capture.steps.back().place));
-    const bool wasStopped = stop.stop_requested() || WTERMSIG(status) == SIGINT || WTERMSIG(status) == SIGTERM;
+    const bool wasStopped = stop.stop_requested() || end.isInterrupted;
     capture.ending = wasStopped ? Ending::Stopped : Ending::Crashed;
     capture.whyEnded =
         wasStopped ? fmt::format("The program was stopped {}.", after)
-                   : fmt::format("The program crashed ({}) {}.", strsignal(WTERMSIG(status)),
+                   : fmt::format("The program crashed ({}) {}.", end.signal,
                                  capture.crashPlace.file < 0 ? after : "at " + describePlace(capture.crashPlace));
 }
 

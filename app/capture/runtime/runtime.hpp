@@ -154,7 +154,7 @@ private:
     void beginCall(const EntryPoint& entry);
     void noteError(cudaError_t error);
     void noteCrash(Address address);
-    void noteEnd(int status);
+    void noteEnd(const ProcessEnd& end);
     void addClosingFindings();
     void keepChange(Allocation& allocation, int moment, std::size_t offset, std::span<const std::byte> bytes);
     Address freeAddress(bool isShared);

@@ -1,8 +1,5 @@
 #include "base/platform.hpp"
 
-#include <dlfcn.h>
-#include <fcntl.h>
-#include <gnu/libc-version.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -25,6 +22,8 @@ namespace fs = std::filesystem;
 
 std::string lastError() { return std::generic_category().message(errno); }
 
+std::string aliasOf(const File& file) { return fmt::format("/proc/self/fd/{}", fileno(file.get())); }
+
 }  // namespace
 
 InputFile::InputFile(const std::string& path) {
@@ -43,16 +42,17 @@ InputFile::InputFile(const std::string& path) {
 
 InputFile::~InputFile() { munmap(const_cast<char*>(bytes_.data()), bytes_.size()); }
 
-std::string InputFile::plainAlias() const { return fmt::format("/proc/self/fd/{}", fileno(file_.get())); }
+std::string InputFile::plainAlias() const { return aliasOf(file_); }
 
-TemporaryFolder::TemporaryFolder() : path_((fs::temp_directory_path() / "warploupe-XXXXXX").string()) {
-    if (mkdtemp(path_.data()) == nullptr) throw Error("Cannot create '{}'. Set TMPDIR to a writable folder.", path_);
+ProgramInMemory::ProgramInMemory(std::string_view bytes) {
+    const File draft(fdopen(memfd_create("warploupe-program", MFD_CLOEXEC), "wb"));
+    // Only a file that nothing holds open for writing can be started.
+    if (draft && std::fwrite(bytes.data(), 1, bytes.size(), draft.get()) == bytes.size())
+        file_.reset(std::fopen(aliasOf(draft).c_str(), "rbe"));
+    if (!file_) throw Error("Cannot hold a program in memory: {}.", lastError());
 }
 
-TemporaryFolder::~TemporaryFolder() {
-    std::error_code ignored;
-    fs::remove_all(path_, ignored);
-}
+std::string ProgramInMemory::path() const { return aliasOf(file_); }
 
 void requireWritable(const std::string& path) {
     std::error_code ignored;
@@ -92,42 +92,10 @@ std::string folderOf(const std::string& path) {
     return fs::path(path).has_parent_path() ? fs::path(path).parent_path() : ".";
 }
 
-std::string homeFolder() {
-    const char* home = std::getenv("HOME");
-    return home != nullptr ? home : "/";
-}
-
-std::string stateFolder() {
-    const char* root = std::getenv("XDG_STATE_HOME");
-    return (root != nullptr && *root != 0 ? root : homeFolder() + "/.local/state") + "/warploupe";
-}
-
-std::string ownExecutable() { return fmt::format("/proc/{}/exe", getpid()); }
-
-void endProcessAfter(int seconds) { alarm(static_cast<unsigned>(seconds)); }
-
-File takeStandardOutput() {
-    File file(fdopen(dup(STDOUT_FILENO), "wb"));
-    if (!file || dup2(STDERR_FILENO, STDOUT_FILENO) < 0) throw Error("Cannot use standard output: {}.", lastError());
-    return file;
-}
-
-std::size_t physicalMemoryBytes() { return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)); }
-
-std::string cLibraryVersion() { return gnu_get_libc_version(); }
-
-bool runsUnderWsl() { return std::getenv("WSL_DISTRO_NAME") != nullptr; }
-
-bool runsUnderWayland() { return std::getenv("WAYLAND_DISPLAY") != nullptr; }
-
-bool displayIsRemote() {
-    const char* display = std::getenv("DISPLAY");
-    return display != nullptr && display[0] != ':' && display[0] != '\0';
-}
-
-void* findOptionalFunction(const char* library, const char* name) {
-    void* handle = dlopen(library, RTLD_NOW | RTLD_LOCAL);
-    return handle != nullptr ? dlsym(handle, name) : nullptr;
+std::optional<std::string> fileVersion(const std::string& path) {
+    struct stat status{};
+    if (stat(path.c_str(), &status) != 0) return std::nullopt;
+    return fmt::format("{} {} {}", status.st_ino, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
 }
 
 }  // namespace warploupe
