@@ -18,14 +18,13 @@ target_compile_options(simulator PRIVATE -ffp-contract=off -fno-math-errno -fno-
 # All but the window: no OpenGL, GLFW or ImGui.
 add_layer(engine image device analysis timeline labs capture)
 cuda_object(engine ${CMAKE_CURRENT_SOURCE_DIR}/analysis/pixel_algorithms.cu)
-target_link_libraries(engine PUBLIC simulator CUDA::cudart_static PRIVATE resources PkgConfig::vips PkgConfig::zip)
-target_link_libraries(engine PRIVATE reproc++)
-target_compile_definitions(engine PRIVATE WARPLOUPE_NVCC="${CUDAToolkit_NVCC_EXECUTABLE}"
-    WARPLOUPE_HOST_COMPILER="${CMAKE_CXX_COMPILER}" WARPLOUPE_ADDR2LINE="${CMAKE_ADDR2LINE}")
+target_link_libraries(engine PUBLIC simulator CUDA::cudart_static PRIVATE resources vips libzip::zip reproc++)
+
+add_subdirectory(prebuild)
 
 add_layer(window render ui)
 target_link_libraries(window PUBLIC engine imgui::imgui PRIVATE ${IMPLOT_LIBRARY} glfw glad::glad nlohmann_json::nlohmann_json
-    PkgConfig::fontconfig)
+    Fontconfig::Fontconfig Freetype::Freetype PNG::PNG)
 target_compile_options(window PRIVATE $<$<CONFIG:Release>:-O1>)  # It waits for people, and builds a third faster.
 
 add_layer(bench ${PROJECT_SOURCE_DIR}/bench)
@@ -36,7 +35,7 @@ file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(warploupe ${sources})
 target_include_directories(warploupe PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(warploupe PRIVATE WARPLOUPE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(warploupe PRIVATE window bench CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(warploupe PRIVATE window bench prebuilt CLI11::CLI11 nlohmann_json::nlohmann_json)
 # CLI11 and JSON are slow to optimise.
 set_target_properties(warploupe PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 20)
 target_compile_options(warploupe PRIVATE -O0)

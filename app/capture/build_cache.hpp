@@ -4,27 +4,18 @@
 
 #include <optional>
 
-#include "capture/program_build.hpp"
+#include "capture/build_products.hpp"
 
 namespace warploupe {
 
-// What compiling a program leaves.
-struct BuildProducts {
-    struct Module {
-        std::string optimisedPtx;
-        std::string debugPtx;
-        std::string log;  // Of ptxas.
-    };
+struct CachedBuild {
+    BuildProducts products;
     std::string executable;
-    std::vector<ProgramFile> files;
-    std::vector<std::string> stagedPaths;
-    std::vector<Module> modules;
-    std::vector<Diagnostic> warnings;
 };
 
 // `key` is all that a build depends on but its headers, which are the files after the first `sources`.
-std::optional<BuildProducts> findBuild(const std::string& key, std::size_t sources);
-// Copies the executable into the cache, and points `products` at the copy.
-void keepBuild(const std::string& key, BuildProducts& products);
+std::optional<CachedBuild> findBuild(const std::string& key, std::size_t sources);
+// Returns the path of the executable's copy in the cache.
+std::string keepBuild(const std::string& key, const BuildProducts& products, std::string_view executable);
 
 }  // namespace warploupe

@@ -15,7 +15,7 @@ struct Compiled {
 
 // Compiles `text` as the file at `path`, twice: optimised and with -G. The module keeps that text and the user's
 // headers, as they were. If `kernel` is a template with its arguments, as in "blur<3>", it is instantiated.
-// Throws as CompileStage::run does.
+// Shipped code needs no compiler: see prebuilt.hpp. Throws as requireToolchain and CompileStage::run do.
 Compiled compileKernels(const std::string& path, const std::string& text, const CompileOptions& options = {},
                         const std::string& kernel = {}, const std::stop_token& stop = {});
 

@@ -15,19 +15,14 @@ namespace {
 constexpr const char* definesHeader = "warploupe.defines.h";
 constexpr std::size_t maxSourceBytes = 8'000'000;
 
-void startNvcc(reproc::process& process, std::vector<std::string> command, int capability, const std::string& log) {
-    // The one on the path may be CUDA 13's, which dropped the cards before 7.5.
-    const bool ownFirst = capability < 75;
-    command.insert(command.begin(), ownFirst ? WARPLOUPE_NVCC : "nvcc");
-    if (std::filesystem::exists(WARPLOUPE_HOST_COMPILER))
-        command.insert(command.end(), {"-ccbin", WARPLOUPE_HOST_COMPILER});
+void startNvcc(reproc::process& process, const Toolchain& tools, std::vector<std::string> command,
+               const std::string& log) {
+    command.insert(command.begin(), {tools.nvcc, "-ccbin", tools.hostCompiler});
     reproc::options options;
     options.redirect.path = log.c_str();
     options.stop = {{reproc::stop::terminate, reproc::milliseconds(2000)}, {reproc::stop::kill, reproc::infinite}};
-    if (!process.start(command, options)) return;
-    command[0] = ownFirst ? "nvcc" : WARPLOUPE_NVCC;
     if (const std::error_code error = process.start(command, options))
-        throw Error("Cannot start nvcc: {}. Install the CUDA toolkit and put nvcc on PATH.", error.message());
+        throw Error("Cannot start '{}': {}.", tools.nvcc, error.message());
 }
 
 bool succeeds(reproc::process& process, const std::stop_token& stop) {
@@ -95,7 +90,8 @@ std::string readSourceFile(const std::string& path) {
     }
 }
 
-CompileStage::CompileStage(const CompileOptions& options) : capability_(options.card->capability) {
+CompileStage::CompileStage(Toolchain tools, const CompileOptions& options)
+    : tools_(std::move(tools)), capability_(options.card->capability) {
     std::string defines;
     for (const std::string& define : options.defines) defines += defineOf(define);
     writeAtomically(pathOf(definesHeader), {defines});
@@ -114,13 +110,14 @@ std::string CompileStage::addFolder(const std::string& path, const std::string& 
     return link;
 }
 
-std::string CompileStage::addSource(const std::string& path, std::string_view text) {
+std::string CompileStage::addSource(const std::string& path, std::string_view text, std::string_view appendix) {
     std::string name = std::filesystem::path(path).stem().string().substr(0, 100);
     std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0 && c != '-'; }, '_');
     while (names_.contains(pathOf(name + ".cu"))) name += '_';
     const std::string copy = pathOf(name + ".cu");
-    writeAtomically(copy, {text});
+    writeAtomically(copy, {text, appendix});
     names_[copy] = path;
+    files_.push_back({{path, std::string(text)}, copy});
     // Its own folder serves only quoted names, or a program called "vector" there would hide <vector>.
     const std::string beside = addFolder(folderOf(path), path.substr(0, path.size() - fileNameOf(path).size()));
     flags_.insert(flags_.begin(), "-Xcompiler=-iquote," + beside);
@@ -135,8 +132,18 @@ std::string CompileStage::withUserPaths(std::string log) const {
     return log;
 }
 
-std::string CompileStage::userPath(const std::string& staged) const {
-    return staged.starts_with(folder_.path()) ? withUserPaths(staged) : std::string();
+// Each file has a line, which a backslash continues. Spaces in its name are escaped.
+void CompileStage::addHeaders(const std::string& dependencyFile) {
+    const std::string rule = readSourceFile(dependencyFile);
+    for (const std::string_view line : splitLines(rule)) {
+        const std::size_t start = line.find(pathOf("folder"));
+        if (start == line.npos) continue;
+        std::string staged(line.substr(start, line.size() - start - (line.ends_with(" \\") ? 2 : 0)));
+        for (std::size_t at = 0; (at = staged.find("\\ ", at)) != staged.npos;) staged.erase(at, 1);
+        if (std::ranges::count(files_, staged, &StagedFile::stagedPath) > 0) continue;
+        const std::string path = withUserPaths(staged);
+        if (std::filesystem::is_regular_file(path)) files_.push_back({{path, readSourceFile(path)}, staged});
+    }
 }
 
 std::vector<Diagnostic> CompileStage::run(const std::vector<std::vector<std::string>>& commands,
@@ -147,7 +154,7 @@ std::vector<Diagnostic> CompileStage::run(const std::vector<std::vector<std::str
         std::vector<std::string> words = commands[i];
         words.insert(words.end(), flags_.begin(), flags_.end());
         std::filesystem::remove(logOf(i));
-        startNvcc(processes[i], words, capability_, logOf(i));
+        startNvcc(processes[i], tools_, words, logOf(i));
     }
     for (std::size_t i = 0; i < commands.size(); ++i) {
         if (succeeds(processes[i], stop)) continue;

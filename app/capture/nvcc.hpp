@@ -9,6 +9,7 @@
 
 #include "base/error.hpp"
 #include "base/platform.hpp"
+#include "capture/toolchain.hpp"
 #include "device/cards.hpp"
 
 namespace warploupe {
@@ -18,6 +19,15 @@ struct CompileOptions {
     std::vector<std::string> defines;  // "NAME" or "NAME=VALUE"
     const Card* card = &defaultCard();
     bool operator==(const CompileOptions&) const = default;
+};
+
+struct ProgramFile {
+    std::string path;  // As the user calls it. Headers are looked for beside it.
+    std::string text;
+};
+
+struct StagedFile : ProgramFile {
+    std::string stagedPath;  // What the compiler's output calls it.
 };
 
 struct Diagnostic {
@@ -45,17 +55,21 @@ public:
 // A temporary folder in which the user's files and folders have plain names.
 class CompileStage {
 public:
-    explicit CompileStage(const CompileOptions& options);
+    CompileStage(Toolchain tools, const CompileOptions& options);
 
     // Writes `text` as a copy of the file at `path`, lets it find the headers beside that, and returns the copy's path.
-    std::string addSource(const std::string& path, std::string_view text);
+    // Only the compiler sees the `appendix`.
+    std::string addSource(const std::string& path, std::string_view text, std::string_view appendix = {});
+    // Reads the user's headers among those that nvcc listed with -MF.
+    void addHeaders(const std::string& dependencyFile);
+    // The sources, then those headers.
+    const std::vector<StagedFile>& files() const { return files_; }
     // A path in the folder, for an output.
     std::string pathOf(const std::string& name) const { return folder_.path() + "/" + name; }
-    // What the user calls a file that nvcc saw in the folder; nothing for any other file.
-    std::string userPath(const std::string& staged) const;
+    std::string textOf(const std::string& name) const { return std::string(InputFile(pathOf(name)).bytes()); }
 
     // Runs nvcc once for each list of words, all at once, with the options' flags. Returns the warnings.
-    // Throws a CompileError, another Error if nvcc is missing, or Cancelled.
+    // Throws a CompileError, another Error if nvcc cannot work, or Cancelled.
     std::vector<Diagnostic> run(const std::vector<std::vector<std::string>>& commands,
                                 const std::stop_token& stop) const;
 
@@ -65,7 +79,9 @@ private:
     std::string withUserPaths(std::string log) const;
 
     TemporaryFolder folder_;
+    Toolchain tools_;
     int capability_;
+    std::vector<StagedFile> files_;
     std::vector<std::string> flags_;
     std::map<std::string, std::string> names_;  // Staged files, and folders with their final slash.
 };

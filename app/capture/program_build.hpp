@@ -4,15 +4,11 @@
 
 #include <memory>
 
+#include "capture/host_frames.hpp"
 #include "capture/nvcc.hpp"
 #include "device/kernel.hpp"
 
 namespace warploupe {
-
-struct ProgramFile {
-    std::string path;  // As the user calls it. Headers are looked for beside it.
-    std::string text;
-};
 
 struct ProgramBuild {
     struct Module {
@@ -26,12 +22,16 @@ struct ProgramBuild {
     std::vector<std::string> stagedPaths;  // What the debug information calls each of those.
     std::vector<Module> modules;           // One for each .cu, in order.
     std::vector<Diagnostic> warnings;
-    bool wasCached = false;
+    bool wasCached = false;  // Or prebuilt.
+    // These two only for a prebuilt program, which needs neither addr2line nor a file.
+    std::vector<HostFrame> frames;
+    std::shared_ptr<const ProgramInMemory> inMemory;
 };
 
 // Sources are CUDA unless they end in .c, .cc, .cpp or .cxx. A build is kept in the user's cache folder, and serves
-// again while the sources, their headers and the options are the same.
-// Throws a CompileError, Cancelled, or an Error that names a library or an entry point which we lack.
+// again while the sources, their headers and the options are the same. Shipped code needs no compiler: see
+// prebuilt.hpp. Throws a CompileError, Cancelled, or an Error that names a tool, a library or an entry point that is
+// missing.
 ProgramBuild buildProgram(const std::vector<ProgramFile>& sources, const CompileOptions& options = {},
                           const std::stop_token& stop = {});
 

@@ -1,8 +1,10 @@
 #include "base/error.hpp"
 #include "base/platform.hpp"
 #include "base/text.hpp"
+#include "capture/toolchain.hpp"
 #include "cli/commands.hpp"
 #include "device/card_probe.hpp"
+#include "device/cards.hpp"
 #include "labs/smoothing/smoothing.hpp"
 #include "render/interop.hpp"
 #include "render/window.hpp"
@@ -28,6 +30,14 @@ void reportCard(const CardFacts& card) {
     if (!card.watchdog) return report("Watchdog", present ? "off" : "-");
     report("Watchdog", "on: the card drives a display, so a kernel is killed after about 2 s",
            "Keep the radius small on very large images, or let another card drive the display.");
+}
+
+void reportCompiler() {
+    const Toolchain tools = findToolchain(defaultCard().capability);
+    const std::string missing = tools.missing();
+    if (missing.empty()) return report("Compiler", fmt::format("{}, with {}", tools.nvcc, tools.hostCompiler));
+    report("Compiler", fmt::format("no {} on PATH. The labs, the gallery and the samples need none", missing),
+           toolchainRemedy);
 }
 
 void reportWindow(const Device& device) {
@@ -63,6 +73,7 @@ void reportKernels(Device& device) {
 
 void doctor(DeviceChoice choice) {
     reportCard(probeCard());
+    reportCompiler();
     const std::unique_ptr<Device> device = openDevice(choice);
     reportWindow(*device);
     reportKernels(*device);

@@ -3,7 +3,7 @@
 // From the return addresses of a runtime call to the place in the user's source that made it.
 
 #include <map>
-#include <reproc++/reproc.hpp>
+#include <optional>
 
 #include "capture/capture.hpp"
 #include "capture/runtime/call_text.hpp"
@@ -34,18 +34,13 @@ public:
     const std::string& codeOf(int file) const { return code_[file]; }
 
 private:
-    struct Frame {
-        std::string function;
-        std::string file;
-        int line;
-    };
     // Innermost first, where functions were inlined.
-    const std::vector<Frame>& framesAt(void* returnAddress);
+    const std::vector<HostFrame>& framesAt(void* returnAddress);
 
     const ProgramBuild& build_;
     std::vector<std::string> code_;
-    reproc::process addr2line_;
-    std::map<void*, std::vector<Frame>> frames_;
+    std::optional<FrameFinder> finder_;
+    std::map<std::uintptr_t, std::vector<HostFrame>> frames_;
     std::map<Stack, CallSite> sites_;
     std::map<std::pair<ProgramPlace, std::string>, Stack> onLine_;
 };

@@ -1,0 +1,60 @@
+#include "capture/toolchain.hpp"
+
+#include <algorithm>
+#include <reproc++/run.hpp>
+
+#include "base/error.hpp"
+#include "base/platform.hpp"
+#include "base/text.hpp"
+
+namespace warploupe {
+namespace {
+
+// conda's tools bear their target's name. They come first, since they are on PATH only to serve its nvcc.
+std::string findHostTool(const std::string& name) {
+    for (const std::string& candidate : {"x86_64-conda-linux-gnu-" + name, name}) {
+        if (const std::vector<std::string> found = findPrograms(candidate); !found.empty()) return found.front();
+    }
+    return {};
+}
+
+// CUDA 13 dropped the cards before 7.5.
+std::string findNvcc(int capability) {
+    const std::vector<std::string> all = findPrograms("nvcc");
+    if (all.empty()) return {};
+    const auto fitting = std::find_if(all.begin(), all.end() - 1, [&](const std::string& nvcc) {
+        return outputOf({nvcc, "--list-gpu-arch"}).find(fmt::format("compute_{}\n", capability)) != std::string::npos;
+    });
+    return *fitting;
+}
+
+}  // namespace
+
+std::string Toolchain::missing() const {
+    std::vector<const char*> names;
+    if (nvcc.empty()) names.push_back("nvcc");
+    if (hostCompiler.empty()) names.push_back("g++");
+    if (addr2line.empty()) names.push_back("addr2line");
+    return listAlternatives(names);
+}
+
+Toolchain findToolchain(int capability) {
+    return {findNvcc(capability), findHostTool("g++"), findHostTool("addr2line")};
+}
+
+Toolchain requireToolchain(int capability) {
+    Toolchain tools = findToolchain(capability);
+    if (const std::string missing = tools.missing(); !missing.empty())
+        throw Error("Cannot compile: there is no {} on PATH. {}", missing, toolchainRemedy);
+    return tools;
+}
+
+std::string outputOf(const std::vector<std::string>& command) {
+    std::string output;
+    const auto [status, error] = reproc::run(command, {}, reproc::sink::string(output), reproc::sink::null);
+    if (error) throw Error("Cannot run '{}': {}.", command[0], error.message());
+    if (status != 0) throw Error("'{}' failed with status {}.", command[0], status);
+    return output;
+}
+
+}  // namespace warploupe

@@ -1,0 +1,36 @@
+#pragma once
+
+// The programs that compile a user's code. They come from PATH alone.
+
+#include <string>
+#include <vector>
+
+namespace warploupe {
+
+struct Toolchain {
+    // Paths, each empty if the program is missing.
+    std::string nvcc;
+    std::string hostCompiler;
+    std::string addr2line;
+    // Whether programs are linked to run on other machines, where the compiler's libraries are missing.
+    bool isPortable = false;
+
+    // "nvcc or g++", or nothing.
+    std::string missing() const;
+};
+
+inline constexpr const char* toolchainRemedy =
+    "Your own code needs nvcc (CUDA 12.8 or later), g++ and binutils on PATH, but no card. Install the CUDA toolkit "
+    "of your distribution or of NVIDIA with the packages g++ and binutils. Or, without root: `micromamba create -n "
+    "cuda -c conda-forge cuda-version=12.9 cuda-nvcc gxx_linux-64=14 sysroot_linux-64=2.28`, and start Warploupe after "
+    "`micromamba activate cuda`.";
+
+// It has the first nvcc that knows the compute capability.
+Toolchain findToolchain(int capability);
+// The same, but throws with the remedy if any of it is missing.
+Toolchain requireToolchain(int capability);
+
+// What a tool prints on standard output. Throws if it fails.
+std::string outputOf(const std::vector<std::string>& command);
+
+}  // namespace warploupe

@@ -1,0 +1,51 @@
+# Compiles the gallery, the first kernel and the sample programs into the library `prebuilt`: see capture/prebuilt.hpp.
+embed_files(no_prebuilt_resources warploupe::prebuilt)
+add_executable(prebuild main.cpp)
+target_link_libraries(prebuild PRIVATE engine $<LINK_LIBRARY:WHOLE_ARCHIVE,no_prebuilt_resources>)
+target_compile_options(prebuild PRIVATE -O0)
+
+# The tool is linked again after any change to the engine, so its products depend only on the files that shape them.
+set(assets ${PROJECT_SOURCE_DIR}/assets)
+set(capture ${PROJECT_SOURCE_DIR}/app/capture)
+set(kernel_recipe main.cpp ${capture}/nvcc.cpp ${capture}/kernel_compiler.cpp ${capture}/build_products.cpp ${capture}/prebuilt.cpp)
+file(GLOB program_recipe CONFIGURE_DEPENDS ${capture}/program_compiler.cpp ${capture}/host_frames.cpp ${assets}/compat/* ${assets}/runtime/*
+    ${capture}/runtime/calls_*.cpp ${capture}/runtime/entry_points.* ${capture}/runtime/protocol.hpp)
+set(command prebuild ${CUDAToolkit_NVCC_EXECUTABLE} ${CMAKE_CXX_COMPILER} ${CMAKE_ADDR2LINE} ${CMAKE_OBJDUMP})
+set(default_card t4)
+
+function(prebuild_kernels source)
+    cmake_path(GET source STEM LAST_ONLY name)
+    set(record ${CMAKE_CURRENT_BINARY_DIR}/${name}.${default_card}.record)
+    add_custom_command(OUTPUT ${record} DEPENDS ${source} ${kernel_recipe} VERBATIM
+        COMMAND ${command} ${source} ${default_card} ${record})
+    set(products ${products} ${record} PARENT_SCOPE)
+endfunction()
+
+function(prebuild_program source card)
+    cmake_path(GET source STEM LAST_ONLY name)
+    set(stem ${CMAKE_CURRENT_BINARY_DIR}/${name}.${card})
+    add_custom_command(OUTPUT ${stem}.record ${stem}.program DEPENDS ${source} ${kernel_recipe} ${program_recipe} VERBATIM
+        COMMAND ${command} ${source} ${card} ${stem}.record ${stem}.program
+        COMMAND ${CMAKE_OBJCOPY} --strip-all ${stem}.program
+        COMMAND ${CMAKE_COMMAND} -DPROGRAM=${stem}.program -P ${CMAKE_CURRENT_SOURCE_DIR}/remove_search_path.cmake)
+    set(products ${products} ${stem}.record ${stem}.program PARENT_SCOPE)
+endfunction()
+
+file(GLOB programs CONFIGURE_DEPENDS ${assets}/programs/*.cu)
+foreach(source IN LISTS programs)
+    prebuild_program(${source} ${default_card})
+endforeach()
+prebuild_program(${assets}/programs/know_your_card.cu h100)
+if(CUDAToolkit_VERSION_MAJOR LESS 13)
+    prebuild_program(${assets}/programs/know_your_card.cu gtx1060)
+endif()
+
+file(GLOB kernels CONFIGURE_DEPENDS ${assets}/gallery/*.cu ${assets}/first_kernel.cu)
+foreach(source IN LISTS kernels)
+    prebuild_kernels(${source})
+endforeach()
+
+# The engine refers to these, but the tool that makes them needs the engine. So each program links them itself.
+embed_files(prebuilt_resources warploupe::prebuilt ${products})
+add_library(prebuilt INTERFACE)
+target_link_libraries(prebuilt INTERFACE $<LINK_LIBRARY:WHOLE_ARCHIVE,prebuilt_resources>)
