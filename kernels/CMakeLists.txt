@@ -7,7 +7,7 @@ endforeach()
 file(GLOB shaders CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/shaders/*)
 file(GLOB gallery CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/assets/gallery/*.cu ${PROJECT_SOURCE_DIR}/assets/gallery/*.txt)
 set(assets ${PROJECT_SOURCE_DIR}/assets)
-file(GLOB programs CONFIGURE_DEPENDS ${assets}/programs/* ${assets}/compat/* ${assets}/runtime/*)
+file(GLOB programs CONFIGURE_DEPENDS ${assets}/programs/* ${assets}/compat/* ${assets}/runtime/* ${assets}/desktop/*.png)
 list(APPEND programs ${assets}/warploupe_gdb.py ${PROJECT_SOURCE_DIR}/app/capture/runtime/protocol.hpp)
 file(GLOB lessons CONFIGURE_DEPENDS ${assets}/lessons/*.lesson)
 embed_files(resources warploupe ${lessons} ${gallery} ${assets}/first_kernel.cu ${programs}

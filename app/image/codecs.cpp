@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 #include <cstring>
+#include <filesystem>
 #include <memory>
 #include <mutex>
 
@@ -25,7 +26,9 @@ std::unique_lock<std::mutex> useVips() {
     static std::mutex mutex;
     [[maybe_unused]] static const bool started = [] {
         g_log_set_handler("VIPS", G_LOG_LEVEL_WARNING, [](auto...) {}, nullptr);
-        if (VIPS_INIT("warploupe") != 0) throw Error("libvips did not start: {}", vips_error_buffer());
+        // Away from where it was installed, libvips finds its modules by the program's path.
+        if (VIPS_INIT(std::filesystem::read_symlink(ownExecutable()).c_str()) != 0)
+            throw Error("libvips did not start: {}", vips_error_buffer());
         vips_cache_set_max(0);
         return true;
     }();

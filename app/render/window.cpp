@@ -8,12 +8,14 @@
 #include <imgui_impl_opengl3.h>
 #include <imgui_internal.h>
 #include <implot.h>
+#include <png.h>
 
 #include <algorithm>
 #include <utility>
 
 #include "base/error.hpp"
 #include "base/platform.hpp"
+#include "base/resources.hpp"
 
 namespace warploupe {
 namespace {
@@ -52,6 +54,18 @@ std::vector<ImGuiInputEvent> holdBackModifierRelease(ImVector<ImGuiInputEvent>& 
     return later;
 }
 
+// Wayland takes the icon from the desktop entry instead.
+void setIcon(GLFWwindow* window) {
+    const std::string_view file = resource("warploupe.png");
+    png_image icon{.version = PNG_IMAGE_VERSION};
+    png_image_begin_read_from_memory(&icon, file.data(), file.size());
+    icon.format = PNG_FORMAT_RGBA;
+    std::vector<unsigned char> pixels(PNG_IMAGE_SIZE(icon));
+    png_image_finish_read(&icon, nullptr, pixels.data(), 0, nullptr);
+    const GLFWimage image{static_cast<int>(icon.width), static_cast<int>(icon.height), pixels.data()};
+    glfwSetWindowIcon(window, 1, &image);
+}
+
 Window& ownerOf(GLFWwindow* window) { return *static_cast<Window*>(glfwGetWindowUserPointer(window)); }
 
 }  // namespace
@@ -79,6 +93,9 @@ Window::Window(std::optional<std::array<int, 2>> size, bool visible) : library_(
     glfwWindowHint(GLFW_STENCIL_BITS, 0);
     glfwWindowHint(GLFW_VISIBLE, visible ? GLFW_TRUE : GLFW_FALSE);
     glfwWindowHint(GLFW_AUTO_ICONIFY, GLFW_FALSE);  // A projector keeps its picture while the teacher uses the laptop.
+    // The desktop finds warploupe.desktop by these.
+    for (const int hint : {GLFW_X11_CLASS_NAME, GLFW_X11_INSTANCE_NAME, GLFW_WAYLAND_APP_ID})
+        glfwWindowHintString(hint, "warploupe");
     const auto [width, height] = size.value_or(sizeForMonitor());
     window_.reset(glfwCreateWindow(width, height, "Warploupe", nullptr, nullptr));
     if (!window_) {
@@ -88,6 +105,7 @@ Window::Window(std::optional<std::array<int, 2>> size, bool visible) : library_(
             lastGlfwError());
     }
     GLFWwindow* window = window_.get();
+    setIcon(window);
     glfwSetWindowSizeLimits(window, 800, 500, GLFW_DONT_CARE, GLFW_DONT_CARE);
     glfwMakeContextCurrent(window);
     glfwSwapInterval(1);
