@@ -60,6 +60,7 @@ struct Tile {
     int apronWidth = 0;
     int paddingColumns = 0;
     std::optional<BandName> band;
+    std::string name;     // What the user calls it, where that is not its id.
     BufferPtr standsFor;  // A buffer of a type that cannot be drawn, of which this is a copy.
 
     bool shows(const BufferPtr& buffer) const { return buffer && (buffer == image.buffer || buffer == standsFor); }

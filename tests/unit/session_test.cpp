@@ -3,22 +3,13 @@
 #include "ui/session.hpp"
 
 #include <catch2/catch_test_macros.hpp>
-#include <chrono>
 #include <set>
-#include <thread>
 
 #include "device/simulated_device.hpp"
+#include "sessions.hpp"
 #include "ui/actions.hpp"
 
 namespace warploupe::ui {
-namespace {
-
-void applyAndWait(Session& session, const Command& command) {
-    session.apply(command);
-    while (session.update() || session.busy()) std::this_thread::sleep_for(std::chrono::milliseconds(1));
-}
-
-}  // namespace
 
 TEST_CASE("Running out of memory is a notice, and the window keeps what it had") {
     SimulatedDevice device("", 2'000'000);

@@ -1,6 +1,7 @@
 """Drives a real Warploupe window with xdotool, and finds things in it through `warploupe --describe`."""
 
 import json
+import os
 import subprocess
 import time
 from pathlib import Path
@@ -18,13 +19,13 @@ def xdotool(*words):
 class Window:
     """A window at the top left of the X screen that DISPLAY names, which has no window manager."""
 
-    def __init__(self, program, folder, *arguments, size=(1280, 720)):
+    def __init__(self, program, folder, *arguments, size=(1280, 720), **environment):
         self.size = size
         self.description = Path(folder) / "window.json"
         self.description.unlink(missing_ok=True)
         xdotool("mousemove", size[0] - 3, size[1] - 3)
         command = [program, "--size", f"{size[0]},{size[1]}", "--describe", self.description, *map(str, arguments)]
-        self.process = subprocess.Popen(command, cwd=folder)
+        self.process = subprocess.Popen(command, cwd=folder, env=os.environ | environment)
         self.state = {}
         try:
             self.wait_until(lambda: not self.state.get("busy", True))
@@ -118,6 +119,10 @@ class Window:
         self.key("ctrl+o")
         self.type(str(path))
         self.key("Return")
+
+    def quit(self):
+        self.key("ctrl+q", wait=False)
+        assert self.process.wait(PATIENCE) == 0
 
     def rest(self):
         """Takes the pointer off everything, so that no tooltip is in the way."""

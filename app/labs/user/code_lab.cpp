@@ -20,25 +20,26 @@ constexpr std::int64_t budgetOfEndlessReplays = 1'000'000;
 
 std::vector<std::string> kernelsOf(const KernelModule& module) {
     std::vector<std::string> names;
+    std::map<std::string, int> overloads;
     for (const ptx::Function& function : module.ptx(Build::Optimised).functions) {
         if (!function.isKernel || !function.hasBody) continue;
-        const std::string name = ptx::sourceName(function.name);
-        const auto same = [&](const ptx::Function& other) {
-            return other.isKernel && ptx::sourceName(other.name) == name;
-        };
-        names.push_back(std::ranges::count_if(module.ptx(Build::Optimised).functions, same) > 1 ? function.name : name);
+        names.push_back(function.name);
+        ++overloads[ptx::sourceName(function.name)];
+    }
+    for (std::string& name : names) {
+        if (overloads[ptx::sourceName(name)] == 1) name = ptx::sourceName(name);
     }
     return names;
 }
 
 // The built-in launch that a copy stands in for, on this image.
 StepPtr originOf(Device& host, const Settings& settings, const std::shared_ptr<const Image>& image,
-                 const Reporter& reporter) {
+                 const std::vector<std::string>& kernels, const Reporter& reporter) {
     if (!settings.code.origin) return nullptr;
     Settings origin = *settings.code.origin;
     origin.source = {settings.source.name, image};
     const Scene scene = Labs(host).build(origin, {reporter.stop});
-    const std::vector<std::string> kernels = kernelsOf(*settings.code.module);
+
     StepPtr found;
     for (const Pane& pane : scene.panes) {
         for (const Tile& tile : pane.tiles) {
@@ -91,7 +92,7 @@ void CodeLab::bind(const Settings& settings, const Reporter& reporter) {
         throw Error(
             "There is no kernel in this file. Mark a function __global__. If it is a template, type its name with its "
             "arguments on the left, as in blur<3>.");
-    const StepPtr origin = originOf(host_, settings, image_, reporter);
+    const StepPtr origin = originOf(host_, settings, image_, report_.kernels, reporter);
     const std::string wanted =
         code.kernel.empty() && origin ? ptx::sourceName(origin->launch.kernel.function().name) : code.kernel;
     report_.kernel = std::ranges::count(report_.kernels, wanted) > 0 ? wanted : report_.kernels[0];
@@ -158,7 +159,7 @@ void CodeLab::adopt(StepPtr step, int iteration) {
 }
 
 bool CodeLab::runOnCard(const Settings& settings, const Reporter& reporter) {
-    const int iteration = settings.code.pingPong && report_.canPingPong ? settings.code.iteration : 1;
+    const int iteration = wantedIteration(settings.code);
     try {
         reporter.supervise("Running on the card", 0, 1);
         adopt(run_->runOnCard(card_, iteration, reporter.stop), iteration);
@@ -172,7 +173,7 @@ bool CodeLab::runOnCard(const Settings& settings, const Reporter& reporter) {
 }
 
 void CodeLab::runStep(const Settings& settings, const Reporter& reporter) {
-    const int iteration = settings.code.pingPong && report_.canPingPong ? settings.code.iteration : 1;
+    const int iteration = wantedIteration(settings.code);
     if (iteration == iteration_ || !problem_.empty()) return;
     report_.isChecked = false;
     const Launch& launch = run_->user().launch;
@@ -254,6 +255,7 @@ Pane CodeLab::paneFor(int argument, bool isResult, bool normalised) {
     Pane pane = paneOfArgument(device_, step, shown_, argument, isResult, run_->user().shapes[argument].dtype,
                                isResult ? "out" : "in", normalised);
     pane.title = fmt::format("{} {}", isResult ? "writes" : "reads", step.launch.arguments[argument].name);
+    for (Tile& tile : pane.tiles) tile.name = step.launch.arguments[argument].name;
     return pane;
 }
 

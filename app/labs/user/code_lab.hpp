@@ -22,6 +22,9 @@ private:
     void chooseImage(const Settings& settings);
     void runStep(const Settings& settings, const Reporter& reporter);
     bool runOnCard(const Settings& settings, const Reporter& reporter);
+    int wantedIteration(const CodeSettings& code) const {
+        return code.pingPong && report_.canPingPong ? code.iteration : 1;
+    }
     void adopt(StepPtr step, int iteration);
     Scene sceneOf(const Settings& settings, const Reporter& reporter);
     Pane paneFor(int argument, bool isResult, bool normalised);

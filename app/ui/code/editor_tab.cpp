@@ -94,7 +94,7 @@ void drawDocumentStatus(Ui& ui) {
     if (!workspace.document) return ImGui::NewLine();
     const Document& document = *workspace.document;
     const Verdict* verdict = document.isCompiled ? workspace.verdict() : nullptr;
-    const bool waits = workspace.settings.lab == Lab::Program && !workspace.activity &&
+    const bool waits = workspace.settings.lab == Lab::Program && !document.isHeld && !workspace.activity &&
                        (document.isEdited() || !workspace.settings.program.capture);
     const auto counted = [](std::size_t count, const char* noun) {
         return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
@@ -106,13 +106,17 @@ void drawDocumentStatus(Ui& ui) {
                                     : std::pair{counted(verdict->findings.size(), "finding"), theme().failure};
     const std::string name = fileNameOf(document.path);
     const float gap = ImGui::GetStyle().ItemSpacing.x;
-    const float width = sizeOfText(state).x + sizeOfText(name).x + buttonWidth("Save") + 2 * gap + em();
+    float width = sizeOfText(state).x + buttonWidth("Save") + 2 * gap;
+    const bool fitsName = width + sizeOfText(name).x + em() <= ImGui::GetContentRegionAvail().x;
+    if (fitsName) width += sizeOfText(name).x + em();
     ImGui::SetCursorPosX(ImGui::GetCursorPosX() + std::max(0.0f, ImGui::GetContentRegionAvail().x - width));
     text(state, colour);
-    ImGui::SameLine(0, em());
-    text(name, document.isEdited() ? theme().caution : theme().dim);
-    tooltip(!document.isOnDisk ? "Save it to keep a file of your own."
-                               : document.path + (document.isEdited() ? "\nIt has edits that are not saved." : ""));
+    if (fitsName) {
+        ImGui::SameLine(0, em());
+        text(name, document.isEdited() ? theme().caution : theme().dim);
+        tooltip(!document.isOnDisk ? "Save it to keep a file of your own."
+                                   : document.path + (document.isEdited() ? "\nIt has edits that are not saved." : ""));
+    }
     ImGui::SameLine();
     ImGui::BeginDisabled(document.isOnDisk && !document.isEdited());
     actionButton(ui, "Save code", "Save");

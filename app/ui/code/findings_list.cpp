@@ -67,8 +67,9 @@ void drawMistake(Ui& ui, const Document& document) {
                "Replace the code and the launch. Undo brings your own edits back."))
         ui.commands.emplace_back(ShowFix{!document.showsFix});
     const std::vector<Mistake>& all = gallery();
-    ImGui::SameLine();
-    if (button("Next", "Open the next mistake of the gallery."))
+    const bool inLesson = ui.workspace.lesson.current() != nullptr;  // It has a Next of its own.
+    if (!inLesson) ImGui::SameLine();
+    if (!inLesson && button("Next", "Open the next mistake of the gallery."))
         ui.commands.emplace_back(OpenMistake{&all[(&mistake - all.data() + 1) % all.size()]});
     ImGui::Separator();
 }

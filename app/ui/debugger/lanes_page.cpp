@@ -65,6 +65,9 @@ void drawLanes(Ui& ui, const DebugView& debug) {
         }
         ImGui::PopStyleColor(2);
         ImGui::EndDisabled();
+        if (!active)
+            ImGui::GetWindowDrawList()->AddRect(ImGui::GetItemRectMin(), ImGui::GetItemRectMax(), theme().line,
+                                                ImGui::GetStyle().FrameRounding);
         landmarks::item(fmt::format("Lane/{}", lane));
         landmarks::text(fmt::format("lane {}: {}", lane, value));
     }

@@ -99,6 +99,15 @@ void drawArray(const ArrayView& array, const char* space, int fallbackRow) {
     ImGui::SetTooltip("%s[%d]:%s", array.name.c_str(), i, value.c_str());
 }
 
+// The row of an array that is as large as the block with a halo all round, or else a warp's width.
+int rowOfTile(const ArrayView& array, Dim3 block) {
+    const int count = static_cast<int>(array.values.size()) / array.channels;
+    for (int halo = 0; block.y > 1 && (block.x + 2 * halo) * (block.y + 2 * halo) <= count; ++halo) {
+        if ((block.x + 2 * halo) * (block.y + 2 * halo) == count) return block.x + 2 * halo;
+    }
+    return sim::warpSize;
+}
+
 }  // namespace
 
 void drawPtxPage(Ui&, const DebugView& debug) {
@@ -115,9 +124,10 @@ void drawPtxPage(Ui&, const DebugView& debug) {
     ImGui::PopStyleVar();
 }
 
-void drawMemoryPage(Ui&, const DebugView& debug) {
+void drawMemoryPage(Ui& ui, const DebugView& debug) {
     if (debug.sharedArrays.empty()) dimText("This kernel has no shared memory.");
-    for (const ArrayView& array : debug.sharedArrays) drawArray(array, "shared", 32);
+    for (const ArrayView& array : debug.sharedArrays)
+        drawArray(array, "shared", rowOfTile(array, ui.workspace.investigation.step->launch.grid.threads));
     for (const ArrayView& array : debug.constantArrays) drawArray(array, "constant", 32);
     for (const ArrayView& array : debug.localArrays) drawArray(array, "local", 16);
 }

@@ -12,7 +12,9 @@ namespace {
 // Lanes along the top, sectors or banks along the bottom, and a line from each lane to what it touches.
 void drawRequest(const LineTraffic& traffic, const RequestExample& request) {
     const bool banks = traffic.space == MemorySpace::Shared;
-    const char* unit = banks ? "banks" : traffic.space == MemorySpace::Constant ? "addresses" : "sectors";
+    const char* unit = banks                                    ? "banks"
+                       : traffic.space == MemorySpace::Constant ? (request.cost == 1 ? "address" : "addresses")
+                                                                : (request.cost == 1 ? "sector" : "sectors");
     std::map<std::int64_t, int> columns;
     for (int bank = 0; banks && bank < 32; ++bank) columns[bank] = 0;
     sim::forEachLane(request.lanes, [&](int lane) { columns[request.units[lane]] = 0; });

@@ -110,9 +110,9 @@ private:
                 throw Error("this step's @task has no @check.");
             if (own->kind == Exercise::Kind::Prediction && own->fact.empty() == own->choices.empty())
                 throw Error("this step's @predict needs either an @answer or some @choice lines.");
-            for (const Choice& choice : own->choices) {
-                if (choice.checks.empty()) throw Error("this step's choice '{}' has no @check.", choice.text);
-            }
+            const auto canBeRight = [](const Choice& choice) { return !choice.checks.empty(); };
+            if (!own->choices.empty() && std::ranges::none_of(own->choices, canBeRight))
+                throw Error("none of this step's choices has a @check.");
         }
         blamed_ = number_;
     }

@@ -27,7 +27,7 @@ struct Check {
 
 struct Choice {
     std::string text;
-    std::vector<Check> checks;  // It is the right one if these hold.
+    std::vector<Check> checks;  // It is right if there are some, and they hold.
 };
 
 // Something to do, or to predict.

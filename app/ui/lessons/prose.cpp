@@ -42,7 +42,12 @@ std::vector<Letter> lettersOf(std::string_view text) {
             continue;
         }
         const gunichar character = g_utf8_get_char(text.data());
-        letters.push_back({{text.data(), g_utf8_next_char(text.data())}, emphasis, mayBreakBetween(before, character)});
+        // Neither a piece of code nor "3 × 3" is broken, if it fits on a line.
+        const bool continues =
+            (emphasis == Emphasis::Code && !letters.empty() && letters.back().emphasis == emphasis) ||
+            character == U'×' || (letters.size() > 1 && letters.end()[-2].bytes == "×");
+        letters.push_back(
+            {{text.data(), g_utf8_next_char(text.data())}, emphasis, !continues && mayBreakBetween(before, character)});
         text.remove_prefix(letters.back().bytes.size());
         before = character;
     }
@@ -74,8 +79,11 @@ void drawParagraph(std::string_view text, ImU32 colour) {
     for (std::size_t i = 0; i < letters.size(); ++i) {
         // A word wider than the panel breaks where it must.
         float needed = placeLetter(letters[i], colour, nullptr);
-        for (std::size_t j = i + 1; letters[i].mayStartLine && j < letters.size() && !letters[j].mayStartLine; ++j)
-            needed += letters[j].bytes == " " ? 0 : placeLetter(letters[j], colour, nullptr);
+        float width = needed;
+        for (std::size_t j = i + 1; letters[i].mayStartLine && j < letters.size() && !letters[j].mayStartLine; ++j) {
+            width += placeLetter(letters[j], colour, nullptr);
+            if (letters[j].bytes != " ") needed = width;
+        }
         if (at.x > left && at.x + needed > right && letters[i].bytes != " ") at = {left, at.y + lineHeight};
         at.x += placeLetter(letters[i], colour, &at);
         plain += letters[i].bytes;

@@ -176,7 +176,7 @@ void Tutor::judge(const Exercise& prediction, const std::string& given) {
     std::optional<std::string> actual;
     bool isRight = false;
     for (const Choice& choice : prediction.choices) {
-        if (isRight || !allHold(device_, workspace_, choice.checks)) continue;
+        if (isRight || choice.checks.empty() || !allHold(device_, workspace_, choice.checks)) continue;
         actual = choice.text;
         isRight = choice.text == given;
     }

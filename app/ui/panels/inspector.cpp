@@ -49,7 +49,7 @@ void drawWaveletReport(const WaveletReport& report) {
 void drawBuffer(const Tile& tile) {
     const Summary& summary = tile.summary;
     const Layout& layout = tile.image.buffer->layout;
-    heading("Buffer " + tile.id);
+    heading("Buffer " + (tile.name.empty() ? tile.id : tile.name));
     const PixelFormat& stored = (tile.standsFor ? tile.standsFor->layout : layout).format;
     const std::string type = !tile.standsFor
                                  ? pixelTypeName(layout)

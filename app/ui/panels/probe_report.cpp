@@ -33,7 +33,7 @@ void drawCoordinates(Ui& ui, const Probe& probe) {
     std::array typed{settings.probe[0] / unit(0), settings.probe[1] / unit(1)};
     constexpr const char* help =
         "The coordinates passed to the fetch. Drag them, double-click to type, or drag the ring on the texture.";
-    rowLabel(count == 1 ? "u" : "u, v", help);
+    rowLabel(std::string_view(normalised ? "u, v" : "x, y").substr(0, count == 1 ? 1 : 4), help);
     if (ImGui::DragScalarN("##probe", ImGuiDataType_Float, typed.data(), count, 0.02f / unit(0), nullptr, nullptr,
                            "%.4g")) {
         for (int axis = 0; axis < count; ++axis)

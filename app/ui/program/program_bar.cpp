@@ -97,7 +97,7 @@ bool drawProgramBar(Ui& ui) {
             ImGui::SameLine();
         }
         ImGui::AlignTextToFramePadding();
-        text(step.text);
+        text(step.text == "}" ? step.name : step.text);
         return false;
     }
     actionButton(ui, "Back to memory", "‹ Memory");

@@ -193,6 +193,7 @@ void drawProbe(const Scene& scene, const Projection& projection) {
     list.AddCircle(centre, em(0.35f), IM_COL32_BLACK, 0, em(0.28f));
     list.AddCircle(centre, em(0.35f), IM_COL32_WHITE, 0, em(0.14f));
 
+    if (scene.settings.texture.sampler.filter == FilterMode::Point) return;
     // Each weight stands outside its texel's far corner, unless the texel is large enough to hold it.
     const auto [left, top] = weights.begin()->first;
     for (const auto& [position, weight] : weights) {

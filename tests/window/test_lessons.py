@@ -1,0 +1,129 @@
+"""Plays every lesson to its end as a student would, with no compiler on the path."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+LESSONS = sorted((Path(__file__).parents[2] / "assets/lessons").glob("*.lesson"))
+
+
+def press(*keys):
+    return lambda window: window.key(*keys)
+
+
+def click(*names, **place):
+    return lambda window: window.click(*names, **place)
+
+
+def answer(text):
+    def act(window):
+        window.click("Answer")
+        window.type(text + "\n")
+
+    return act
+
+
+def choose(number):
+    return click(f"Choice/{number}")
+
+
+def enter(name, text, x=0.5):
+    return lambda window: window.enter(name, text, x)
+
+
+def round_the_grid_up(window):
+    window.click("Value/<grid>")
+    window.key("ctrl+a")
+    window.type("(width + 31) / 32, (height + 31) / 32\n")
+
+
+def play_past_twenty(window):
+    window.key("space", wait=False)
+    window.wait_until(lambda: window.says("Done."))
+    window.key("space")
+
+
+# What a student who has understood does at each step.
+STUDENT = {
+    1: [press("Right", "Right"), answer("30"), choose(1), press("Right", "Right"), click("Tile/d_sum", x=0.7),
+        click("Line/8", "Continue"), answer("5"), click("Lane/0"), press(*["F8"] * 13)],
+    2: [click("Map", "Map/block"), answer("24"), answer("3"), click("Tile/out", x=40 / 384, y=24 / 384), answer("8"),
+        round_the_grid_up, click("Reveal the fix")],
+    3: [answer("9"), answer("4"), answer("32"), enter("Block", "16", 0.25), click("Kernel/tiled"),
+        click("Run to barrier", "Step over"), answer("340"), choose(2), click("Page/Locals", "Go to the write")],
+    4: [click("Tile/surroundings", y=0.2), answer("4"), answer("15"), click("Normalised coordinates"), answer("4"),
+        click("Address x/mirror", "Address y/border"), answer("0,75"), answer("1/4")],
+    5: [answer("0.11"), choose(1), answer("49"), play_past_twenty, choose(2), enter("Seed", "7"), click("Reveal the fix")],
+    6: [answer("0"), click("Family", "Family/Daubechies"), answer("192"), press("Right", "Right", "Right"), choose(3),
+        click("Tile/h3"), choose(3), enter("Keep", "0.5")],
+    7: [answer("5"), answer("105"), click("Enter the launch"), click("Line/16", "Continue"), choose(1), press("End"),
+        enter("Keep", "50")],
+    8: [choose(3), click("Card", "Card/H100 (9.0)"), choose(2), click("Map", "Map/block"), choose(1), click("Debug/race/0"),
+        click("Reveal the fix")],
+}  # fmt: skip
+
+
+def begin(start, number):
+    window = start("--sample", "four-edges", PATH="")
+    window.click("Lessons", f"Lesson/{number}")
+    return window
+
+
+@pytest.mark.parametrize("number", range(1, len(LESSONS) + 1))
+def test_a_student_finishes_the_lesson(start, number):
+    steps = LESSONS[number - 1].read_text().split("\n## ")[1:]
+    with begin(start, number) as window:
+        for step, act in zip(steps, STUDENT[number], strict=True):
+            assert window.says(step.splitlines()[0])
+            assert window.says("Try it") or window.says("Predict"), step
+            for line in step.splitlines():
+                assert not line.startswith("@point ") or window.says("Pointing at " + line[7:])
+            if "Show me" in window.state["areas"]:
+                window.click("Show me")
+                assert window.says("Done."), step
+                window.click("Reset lesson step")
+                assert window.says("Try it"), step
+            act(window)
+            assert window.says("Done.") or window.says("Right: "), step
+            window.click("Next lesson step")
+        assert window.says(f"You got {len(steps)} of {len(steps)}")
+
+
+def test_a_wrong_answer_gets_the_labs_and_the_lesson_comes_back(start):
+    with begin(start, 5) as window:
+        window.click("Step/3")
+        answer("36")(window)
+        assert window.says("You said: 36") and window.says("The lab says: 49")
+        window.quit()
+    with start() as window:
+        assert window.says("Spreading") and window.says("Iteration 2")
+
+
+def test_a_teachers_lesson_in_four_languages(start, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    folder = tmp_path / "Warploupe" / "lessons"
+    folder.mkdir(parents=True)
+    comments = ["日本語", "画素数", "őűŐ", "ąłż", "ãõç", "???"]
+    kernel = "__global__ void fill(float* out) { out[threadIdx.x] = 1; }\n"
+    (folder / "核.cu").write_text("".join(f"// {comment}\n" for comment in comments) + kernel)
+    steps = "".join(f"## {comment}\n" for comment in comments[1:])
+    (folder / "授業.lesson").write_text(f"# 授業\n## {comments[0]}\n@open 核.cu\n@set map = lane\n{steps}")
+
+    def picture(window, left, top, right, bottom):
+        window.rest()
+        return np.asarray(window.screenshot().crop((left, top, right, bottom))).tobytes()
+
+    with start(size=(1280, 900)) as window:
+        window.click("Lessons", f"Lesson/{len(LESSONS) + 1}")
+        assert window.says("Run 核.cu?") and not window.says("writes out")
+        window.click("Run the code")
+        assert window.says("writes out")
+        # A character that cannot be drawn would look like "?".
+        lines = [window.area(f"Editor/{i + 1}") for i in range(len(comments))]
+        assert len({picture(window, left, top, left + 200, top + 16) for left, top, _, _ in lines}) == len(comments)
+        titles = set()
+        for number in range(1, len(comments) + 1):
+            window.click(f"Step/{number}")
+            titles.add(picture(window, 0, window.area("Step/1")[3], 200, 200))
+        assert len(titles) == len(comments)
