@@ -28,3 +28,5 @@ if(WARPLOUPE_TESTS)
     enable_testing()
     add_subdirectory(tests)
 endif()
+
+include(third_party/install.cmake)
