@@ -1,6 +1,7 @@
 #include "capture/toolchain.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <reproc++/run.hpp>
 
 #include "base/error.hpp"
@@ -10,9 +11,11 @@
 namespace warploupe {
 namespace {
 
-// conda's tools bear their target's name. They come first, since they are on PATH only to serve its nvcc.
+constexpr const char* condaToolPrefix = "x86_64-conda-linux-gnu-";
+
+// conda's tools come first, since they are on PATH only to serve its nvcc.
 std::string findHostTool(const std::string& name) {
-    for (const std::string& candidate : {"x86_64-conda-linux-gnu-" + name, name}) {
+    for (const std::string& candidate : {condaToolPrefix + name, name}) {
         if (const std::vector<std::string> found = findPrograms(candidate); !found.empty()) return found.front();
     }
     return {};
@@ -37,6 +40,16 @@ std::string Toolchain::missing() const {
     if (addr2line.empty()) names.push_back("addr2line");
     return listAlternatives(names);
 }
+
+int Toolchain::cudaVersion() const {
+    const std::string banner = outputOf({nvcc, "--version"});
+    const std::size_t at = banner.find("release ");
+    if (at == banner.npos) throw Error("'{}' does not tell its release.", nvcc);
+    const std::string release = banner.substr(at + std::strlen("release "));
+    return std::stoi(release) * 1000 + std::stoi(release.substr(release.find('.') + 1)) * 10;
+}
+
+bool Toolchain::isFromConda() const { return fileNameOf(hostCompiler).starts_with(condaToolPrefix); }
 
 Toolchain findToolchain(int capability) {
     return {findNvcc(capability), findHostTool("g++"), findHostTool("addr2line")};

@@ -17,6 +17,10 @@ struct Toolchain {
 
     // "nvcc or g++", or nothing.
     std::string missing() const;
+    // Of nvcc: 12090 for 12.9.
+    int cudaVersion() const;
+    // conda's host compiler brings its own headers of the C library.
+    bool isFromConda() const;
 };
 
 inline constexpr const char* toolchainRemedy =

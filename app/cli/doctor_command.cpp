@@ -23,8 +23,6 @@ void reportCard(const CardFacts& card) {
     report("Compute capability", present ? fmt::format("{}.{}", card.capability / 10, card.capability % 10) : "-");
     report("Driver", card.driverVersion > 0 ? "supports CUDA " + cudaVersionText(card.driverVersion) : "none found");
     report("Toolkit", fmt::format("CUDA {}, with glibc {}", cudaVersionText(card.toolkitVersion), cLibraryVersion()));
-    if (const std::optional<Problem> clash = toolkitClash(card.toolkitVersion, cLibraryVersion()))
-        report("", "But " + clash->cause + ".", clash->remedy);
     if (const std::optional<Problem> problem = whyUnusable(card))
         report("CUDA", "not usable: " + problem->cause, problem->remedy);
     if (!card.watchdog) return report("Watchdog", present ? "off" : "-");
@@ -34,10 +32,15 @@ void reportCard(const CardFacts& card) {
 
 void reportCompiler() {
     const Toolchain tools = findToolchain(defaultCard().capability);
-    const std::string missing = tools.missing();
-    if (missing.empty()) return report("Compiler", fmt::format("{}, with {}", tools.nvcc, tools.hostCompiler));
-    report("Compiler", fmt::format("no {} on PATH. The labs, the gallery and the samples need none", missing),
-           toolchainRemedy);
+    if (const std::string missing = tools.missing(); !missing.empty()) {
+        return report("Compiler",
+                      fmt::format("no {} on PATH. The labs, the gallery and the samples need none", missing),
+                      toolchainRemedy);
+    }
+    const int version = tools.cudaVersion();
+    report("Compiler", fmt::format("{} (CUDA {}), with {}", tools.nvcc, cudaVersionText(version), tools.hostCompiler));
+    if (const std::optional<Problem> clash = toolkitClash(version, cLibraryVersion()); clash && !tools.isFromConda())
+        report("", "But " + clash->cause + ".", clash->remedy);
 }
 
 void reportWindow(const Device& device) {
