@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "base/platform.hpp"
 #include "base/text.hpp"
+#include "device/cards.hpp"
 
 namespace warploupe {
 namespace {
@@ -21,14 +22,14 @@ std::string findHostTool(const std::string& name) {
     return {};
 }
 
-// CUDA 13 dropped the cards before 7.5.
+bool knowsCapability(const std::string& nvcc, int capability) {
+    return outputOf({nvcc, "--list-gpu-arch"}).find(fmt::format("compute_{}\n", capability)) != std::string::npos;
+}
+
 std::string findNvcc(int capability) {
     const std::vector<std::string> all = findPrograms("nvcc");
     if (all.empty()) return {};
-    const auto fitting = std::find_if(all.begin(), all.end() - 1, [&](const std::string& nvcc) {
-        return outputOf({nvcc, "--list-gpu-arch"}).find(fmt::format("compute_{}\n", capability)) != std::string::npos;
-    });
-    return *fitting;
+    return *std::find_if(all.begin(), all.end() - 1, [&](auto& nvcc) { return knowsCapability(nvcc, capability); });
 }
 
 }  // namespace
@@ -59,6 +60,12 @@ Toolchain requireToolchain(int capability) {
     Toolchain tools = findToolchain(capability);
     if (const std::string missing = tools.missing(); !missing.empty())
         throw Error("Cannot compile: there is no {} on PATH. {}", missing, toolchainRemedy);
+    if (!knowsCapability(tools.nvcc, capability)) {
+        throw Error(
+            "No nvcc on PATH compiles for compute capability {}. CUDA 12.9 serves every card here; 13 dropped those "
+            "before 7.5.",
+            capabilityText(capability));
+    }
     return tools;
 }
 

@@ -30,7 +30,7 @@ void reportCard(const CardFacts& card) {
            "Keep the radius small on very large images, or let another card drive the display.");
 }
 
-void reportCompiler() {
+void reportCompiler() try {
     const Toolchain tools = findToolchain(defaultCard().capability);
     if (const std::string missing = tools.missing(); !missing.empty()) {
         return report("Compiler",
@@ -41,6 +41,8 @@ void reportCompiler() {
     report("Compiler", fmt::format("{} (CUDA {}), with {}", tools.nvcc, cudaVersionText(version), tools.hostCompiler));
     if (const std::optional<Problem> clash = toolkitClash(version, cLibraryVersion()); clash && !tools.isFromConda())
         report("", "But " + clash->cause + ".", clash->remedy);
+} catch (const Error& error) {
+    report("Compiler", error.what(), toolchainRemedy);
 }
 
 void reportWindow(const Device& device) {
