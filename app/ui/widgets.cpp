@@ -1,5 +1,7 @@
 #include "ui/widgets.hpp"
 
+#include <imgui_internal.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -15,7 +17,47 @@ void describeItem(std::string_view name, std::string_view help) {
     tooltip(help);
 }
 
+// Unlike a child window, this knows its height in the frame that draws it. `paint` gets the corners, and draws behind.
+void drawPadded(ImVec2 padding, const std::function<void()>& draw, const std::function<void(ImVec2, ImVec2)>& paint) {
+    ImGuiWindow& window = *ImGui::GetCurrentWindow();
+    const ImVec2 from = ImGui::GetCursorScreenPos();
+    const float width = ImGui::GetContentRegionAvail().x;
+    ImDrawListSplitter layers;
+    layers.Split(window.DrawList, 2);
+    layers.SetCurrentChannel(window.DrawList, 1);
+    ImGui::SetCursorScreenPos({from.x + padding.x, from.y + padding.y});
+    for (ImRect* region : {&window.ContentRegionRect, &window.WorkRect}) region->Max.x -= padding.x;
+    ImGui::BeginGroup();
+    draw();
+    ImGui::EndGroup();
+    for (ImRect* region : {&window.ContentRegionRect, &window.WorkRect}) region->Max.x += padding.x;
+    const ImVec2 to{from.x + width, ImGui::GetItemRectMax().y + padding.y};
+    layers.SetCurrentChannel(window.DrawList, 0);
+    ImGui::SetCursorScreenPos(from);
+    paint(from, to);
+    layers.Merge(window.DrawList);
+}
+
 }  // namespace
+
+void onPlate(ImU32 tint, const std::function<void()>& draw) {
+    drawPadded({em(0.5f), em(0.4f)}, draw, [&](ImVec2 from, ImVec2 to) {
+        ImGui::Dummy({to.x - from.x, to.y - from.y});
+        ImGui::GetWindowDrawList()->AddRectFilled(from, to, withAlpha(tint, 0.1f), em(0.3f));
+        ImGui::GetWindowDrawList()->AddRect(from, to, withAlpha(tint, 0.6f), em(0.3f));
+    });
+}
+
+bool plateButton(const std::string& name, const std::function<void()>& draw) {
+    bool pressed = false;
+    drawPadded({em(0.5f), em(0.25f)}, draw, [&](ImVec2 from, ImVec2 to) {
+        pressed = ImGui::InvisibleButton(name.c_str(), {std::max(1.0f, to.x - from.x), to.y - from.y});
+        landmarks::item(name);
+        ImGui::GetWindowDrawList()->AddRectFilled(from, to, ImGui::IsItemHovered() ? theme().hovered : theme().control,
+                                                  ImGui::GetStyle().FrameRounding);
+    });
+    return pressed;
+}
 
 void text(std::string_view shown, ImU32 colour) {
     ImGui::PushStyleColor(ImGuiCol_Text, colour);

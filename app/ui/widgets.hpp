@@ -73,6 +73,11 @@ void choiceRow(const char* label, Enum& value, Names names, std::string_view hel
     value = static_cast<Enum>(dropDown(label, static_cast<int>(value), names, help));
 }
 
+// What `draw` draws, on a tinted plate that fills the line.
+void onPlate(ImU32 tint, const std::function<void()>& draw);
+// The same as a button, for a label that wraps. Returns whether it was pressed.
+bool plateButton(const std::string& name, const std::function<void()>& draw);
+
 // Four significant digits, and words for what is not a number.
 std::string formatValue(double value);
 

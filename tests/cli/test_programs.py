@@ -70,10 +70,10 @@ def test_a_correct_program_prints_what_it_does_on_a_card(run, device, name):
 
 
 @exhaustive
-@pytest.mark.parametrize("source", sorted(SAMPLES.glob("*.cu")), ids=lambda path: path.stem)
-def test_a_sample_prints_what_it_does_on_a_card(run, source):
-    report = run(source)
-    assert report["out"] == (DATA / "samples" / f"{source.stem}.stdout").read_text()
+@pytest.mark.parametrize("recorded", sorted((DATA / "samples").glob("*.stdout")), ids=lambda path: path.stem)
+def test_a_sample_prints_what_it_does_on_a_card(run, recorded):
+    report = run(SAMPLES / f"{recorded.stem}.cu")
+    assert report["out"] == recorded.read_text()
     assert "leak" not in [hint["kind"] for hint in report["hints"]]
 
 

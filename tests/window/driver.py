@@ -78,6 +78,10 @@ class Window:
     def type(self, text):
         self.send("type", "--delay", 5, "--", text)
 
+    def submit(self, text):
+        self.type(text)
+        self.key("Return")
+
     def area(self, name):
         assert name in self.state["areas"], f"no {name!r} among {sorted(self.state['areas'])}"
         return self.state["areas"][name]
@@ -112,13 +116,11 @@ class Window:
         self.send("keydown", "ctrl")
         self.send("click", 1)
         self.send("keyup", "ctrl")
-        self.type(text)
-        self.key("Return")
+        self.submit(text)
 
     def open(self, path):
         self.key("ctrl+o")
-        self.type(str(path))
-        self.key("Return")
+        self.submit(str(path))
 
     def quit(self):
         self.key("ctrl+q", wait=False)

@@ -30,22 +30,25 @@ def own_home(tmp_path, monkeypatch):
 
 def save_workspace(window, name):
     window.click("File menu", "File/Save workspace…")
-    window.type(name + "\n")
+    window.submit(name)
     assert window.says("Saved ")
     window.click("×")
 
 
 def test_a_handout_opens_the_same_without_its_image(start, tmp_path, noise):
-    with start("noise.png") as window:
+    with start("noise.png", size=(1600, 1080)) as window:
         window.click("Kernel/tiled", "Address/mirror", "Map", "Map/warp", "Tile/out")
         window.scroll(3)
         window.key("F4")
-        window.click("Line/35", "New watch")
-        window.type("x + y\n")
+        window.click("Line/35")
+        window.hover("Local/x")
+        window.scroll(-10)
+        window.click("New watch")
+        window.submit("x + y")
         save_workspace(window, "week 1.2")
         before = window.state["texts"], window.area("Tile/out")
     (tmp_path / "noise.png").unlink()
-    with start("week 1.2.warploupe") as window:
+    with start("week 1.2.warploupe", size=(1600, 1080)) as window:
         window.rest()
         assert window.says("x + y") and window.area("Tile/out") == before[1]
         assert set(window.state["texts"]) == set(before[0]) - {"Dismiss this message."}
@@ -109,7 +112,7 @@ def export(window, name, *options, **numbers):
     window.type(name)
     for label, number in numbers.items():
         window.click("Run/" + label)
-        window.type(f"{number}\n")
+        window.submit(f"{number}")
     window.click(*options, "Save")
 
 

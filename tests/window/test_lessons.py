@@ -19,7 +19,7 @@ def click(*names, **place):
 def answer(text):
     def act(window):
         window.click("Answer")
-        window.type(text + "\n")
+        window.submit(text)
 
     return act
 
@@ -35,7 +35,7 @@ def enter(name, text, x=0.5):
 def round_the_grid_up(window):
     window.click("Value/<grid>")
     window.key("ctrl+a")
-    window.type("(width + 31) / 32, (height + 31) / 32\n")
+    window.submit("(width + 31) / 32, (height + 31) / 32")
 
 
 def play_past_twenty(window):

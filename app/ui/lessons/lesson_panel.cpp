@@ -30,39 +30,18 @@ void drawLessonHeader(Ui& ui, std::string_view title, const char* help, bool sho
     ImGui::PopTextWrapPos();
 }
 
-// A button that fills the line, with prose in it that may wrap.
-template <typename Draw>
-bool drawPlate(const void* id, ImU32 colour, const Draw& draw) {
-    ImGui::PushID(id);
-    ImGuiStorage& storage = *ImGui::GetStateStorage();
-    const ImGuiID key = ImGui::GetID("hovered");
-    ImGui::PushStyleColor(ImGuiCol_ChildBg, storage.GetBool(key) ? theme().hovered : colour);
-    ImGui::PushStyleVar(ImGuiStyleVar_ChildRounding, ImGui::GetStyle().FrameRounding);
-    ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {em(0.5f), em(0.25f)});
-    ImGui::PushStyleVarY(ImGuiStyleVar_ItemSpacing, 0);
-    ImGui::BeginChild("plate", {}, ImGuiChildFlags_AutoResizeY | ImGuiChildFlags_AlwaysUseWindowPadding);
-    draw();
-    const bool hovered = ImGui::IsWindowHovered(ImGuiHoveredFlags_AllowWhenBlockedByActiveItem);
-    ImGui::PopStyleVar(3);
-    ImGui::EndChild();
-    ImGui::PopStyleColor();
-    ImGui::PopID();
-    storage.SetBool(key, hovered);
-    return hovered && ImGui::IsMouseReleased(ImGuiMouseButton_Left) &&
-           ImGui::GetIO().MouseDragMaxDistanceSqr[0] < em() * em();
-}
-
 void drawLibrary(Ui& ui) {
     drawLessonHeader(ui, "Lessons", "Close this panel.", false);
     ImGui::BeginChild("library", {0, -ImGui::GetFrameHeightWithSpacing()});
     for (int number = 1; const LessonPtr& lesson : ui.workspace.lesson.library) {
-        const bool chosen = drawPlate(lesson.get(), theme().control, [&] {
+        const bool chosen = plateButton(fmt::format("Lesson/{}", number++), [&] {
             const UseFont font(theme().strong);
+            ImGui::PushStyleVarY(ImGuiStyleVar_ItemSpacing, 0);
             drawProse(lesson->title);
             const UseFont small(ImGui::GetIO().Fonts->Fonts[0], 0.88f);
             drawProse(lesson->summary, theme().dim);
+            ImGui::PopStyleVar();
         });
-        landmarks::item(fmt::format("Lesson/{}", number++));
         if (chosen) ui.commands.emplace_back(StartLesson{lesson->source});
     }
     ImGui::EndChild();
@@ -110,9 +89,8 @@ void drawAnswerBox(Ui& ui) {
 void drawQuestionControls(Ui& ui, const Exercise& exercise) {
     if (!exercise.fact.empty()) drawAnswerBox(ui);
     for (int number = 1; const Choice& choice : exercise.choices) {
-        if (drawPlate(&choice, theme().control, [&] { drawProse(choice.text); }))
+        if (plateButton(fmt::format("Choice/{}", number++), [&] { drawProse(choice.text); }))
             ui.commands.emplace_back(Predict{choice.text});
-        landmarks::item(fmt::format("Choice/{}", number++));
     }
     if (exercise.kind == Exercise::Kind::Task && !exercise.cues.empty() && button("Show me", "Let the lesson do it."))
         ui.commands.emplace_back(ShowSolution{});
@@ -135,26 +113,20 @@ void drawExercise(Ui& ui, const Exercise& exercise, const LessonProgress& progre
     const ImU32 colour = !attempt.isOver()                        ? theme().accent
                          : attempt.state == Attempt::State::Wrong ? theme().caution
                                                                   : theme().success;
-    ImGui::PushStyleColor(ImGuiCol_ChildBg, withAlpha(colour, 0.1f));
-    ImGui::PushStyleColor(ImGuiCol_Border, withAlpha(colour, 0.6f));
-    ImGui::PushStyleVar(ImGuiStyleVar_ChildRounding, em(0.3f));
-    ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {em(0.5f), em(0.4f)});
-    ImGui::BeginChild("exercise", {}, ImGuiChildFlags_AutoResizeY | ImGuiChildFlags_Borders);
-    ImGui::PopStyleVar(2);
-    ImGui::PopStyleColor(2);
-    if (!attempt.isOver()) {
-        const UseFont font(theme().strong);
-        text(exercise.kind == Exercise::Kind::Task ? "Try it" : "Predict", colour);
-    }
-    drawProse(exercise.question, attempt.isOver() ? theme().dim : theme().text);
-    if (attempt.isOver()) {
-        drawOutcome(exercise, attempt);
-    } else if (progress.isSettingUp || attempt.state == Attempt::State::Trying) {
-        dimText(ui.workspace.holdsCode() ? "Waiting for your leave to run the code." : "One moment…");
-    } else if (progress.isReady) {
-        drawQuestionControls(ui, exercise);
-    }
-    ImGui::EndChild();
+    onPlate(colour, [&] {
+        if (!attempt.isOver()) {
+            const UseFont font(theme().strong);
+            text(exercise.kind == Exercise::Kind::Task ? "Try it" : "Predict", colour);
+        }
+        drawProse(exercise.question, attempt.isOver() ? theme().dim : theme().text);
+        if (attempt.isOver()) {
+            drawOutcome(exercise, attempt);
+        } else if (progress.isSettingUp || attempt.state == Attempt::State::Trying) {
+            dimText(ui.workspace.holdsCode() ? "Waiting for your leave to run the code." : "One moment…");
+        } else if (progress.isReady) {
+            drawQuestionControls(ui, exercise);
+        }
+    });
 }
 
 void drawStep(Ui& ui, const LessonStep& step, const LessonProgress& progress) {
@@ -165,10 +137,10 @@ void drawStep(Ui& ui, const LessonStep& step, const LessonProgress& progress) {
     drawProse(step.text);
     if (step.exercise) drawExercise(ui, *step.exercise, progress);
     if (!progress.isReady && !progress.isSettingUp) paragraph("This step is not set up. Press Reset.", theme().caution);
-    // The outcome may be below the panel's end. It takes a few frames to find its height.
+    // The outcome may be below the panel's end, and the scrolling range follows a frame late.
     int& framesOver = *ImGui::GetStateStorage()->GetIntRef(ImGui::GetID("over"));
     framesOver = progress.attempt.isOver() ? framesOver + 1 : 0;
-    if (framesOver > 0 && framesOver < 4) ImGui::SetScrollHereY(1);
+    if (framesOver > 0 && framesOver < 3) ImGui::SetScrollHereY(1);
 }
 
 void drawEnd(Ui& ui, const LessonProgress& progress) {
@@ -186,9 +158,8 @@ void drawEnd(Ui& ui, const LessonProgress& progress) {
     const auto own = std::ranges::find(progress.library, progress.lesson->source, &Lesson::source);
     if (own == progress.library.end() || own + 1 == progress.library.end()) return;
     heading("Next");
-    if (drawPlate(&own[1], theme().control, [&] { drawProse(own[1]->title); }))
+    if (plateButton("Next lesson", [&] { drawProse(own[1]->title); }))
         ui.commands.emplace_back(StartLesson{own[1]->source});
-    landmarks::item("Next lesson");
 }
 
 void drawLessonButtons(Ui& ui, const LessonProgress& progress) {

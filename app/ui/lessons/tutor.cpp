@@ -56,12 +56,14 @@ void Tutor::take(const GoToStep& command) {
     progress_.step = std::clamp(command.step, 0, static_cast<int>(steps.size()));
     progress_.attempt = {};
     progress_.isReady = false;
+    workspace_.notice.reset();
     if (progress_.current() == nullptr) return;
 
     int first = progress_.step;
     while (steps[first].opens.empty()) --first;
-    const bool hasCode = workspace_.document && workspace_.document->text == opened_.code;
-    if (first != opened_.step || !(opened_.code.empty() || hasCode)) queueOpening(first);
+    const std::optional<Document>& document = workspace_.document;
+    const bool hasCode = document && document->revision == opened_.revision && !document->isEdited();
+    if (first != opened_.step || (opened_.revision && !hasCode)) queueOpening(first);
 
     std::vector<Cue> cues;
     const auto inherit = [&](const std::vector<Cue>& earlier) {
@@ -74,7 +76,7 @@ void Tutor::take(const GoToStep& command) {
     cues.insert(cues.end(), steps[progress_.step].cues.begin(), steps[progress_.step].cues.end());
     queueCues(cues, [this] {
         Setup setup = opened_.setup;
-        if (opened_.code.empty()) keepCode(setup);
+        if (!opened_.revision) keepCode(setup);
         setup.view.takeAppearanceOf(workspace_.view);
         return setup;
     });
@@ -113,8 +115,11 @@ void Tutor::queueOpening(int step) {
     moves_.emplace_back([=, this] {
         isOpening_ = false;
         if (now() == *before) return cancel();  // It failed, or the user kept unsaved edits.
-        opened_ = {step, workspace_.setup(),
-                   (isCode || isWorkspace) && workspace_.document ? workspace_.document->text : ""};
+        opened_ = {
+            step,
+            workspace_.setup(),
+        };
+        if ((isCode || isWorkspace) && workspace_.document) opened_.revision = workspace_.document->revision;
         if (isWorkspace) return;
         const Settings& found = workspace_.settings;
         Setup& setup = opened_.setup = {.settings = {found.source}};

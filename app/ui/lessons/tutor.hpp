@@ -26,7 +26,7 @@ private:
     struct Opened {
         int step = -1;
         Setup setup;
-        std::string code;  // The document's text, if it opened one.
+        std::optional<int> revision;  // Of the document, if it opened one.
     };
 
     void take(const ShowLessons& command);

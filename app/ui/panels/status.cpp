@@ -41,17 +41,14 @@ void drawActivity(Ui& ui, const Activity& activity) {
 }
 
 void drawHeldCode(Ui& ui) {
-    ImGui::PushStyleColor(ImGuiCol_ChildBg, withAlpha(theme().caution, 0.16f));
-    ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {em(0.5f), em(0.4f)});
-    ImGui::BeginChild("held", {}, ImGuiChildFlags_AutoResizeY | ImGuiChildFlags_AlwaysUseWindowPadding);
-    ImGui::PopStyleVar();
-    ImGui::PopStyleColor();
-    paragraph(fmt::format("Run {}? It came with a workspace or a lesson, and has not been compiled or run. Code can do "
-                          "all that you can on this machine, so read it first unless you trust its author.",
-                          fileNameOf(ui.workspace.document->path)),
-              theme().caution);
-    if (button("Run the code", "Compile it and run it.", true)) ui.commands.emplace_back(AllowCode{});
-    ImGui::EndChild();
+    onPlate(theme().caution, [&] {
+        paragraph(
+            fmt::format("Run {}? It came with a workspace or a lesson, and has not been compiled or run. Code can do "
+                        "all that you can on this machine, so read it first unless you trust its author.",
+                        fileNameOf(ui.workspace.document->path)),
+            theme().caution);
+        if (button("Run the code", "Compile it and run it.", true)) ui.commands.emplace_back(AllowCode{});
+    });
 }
 
 }  // namespace
