@@ -24,7 +24,7 @@ add_subdirectory(prebuild)
 
 add_layer(window render ui)
 target_link_libraries(window PUBLIC engine imgui::imgui PRIVATE ${IMPLOT_LIBRARY} glfw glad::glad nlohmann_json::nlohmann_json
-    Fontconfig::Fontconfig Freetype::Freetype PNG::PNG)
+    Fontconfig::Fontconfig Freetype::Freetype PNG::PNG vips)
 target_compile_options(window PRIVATE $<$<CONFIG:Release>:-O1>)  # It waits for people, and builds a third faster.
 
 add_layer(bench ${PROJECT_SOURCE_DIR}/bench)
