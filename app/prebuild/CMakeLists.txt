@@ -35,10 +35,15 @@ file(GLOB programs CONFIGURE_DEPENDS ${assets}/programs/*.cu)
 foreach(source IN LISTS programs)
     prebuild_program(${source} ${default_card})
 endforeach()
-prebuild_program(${assets}/programs/know_your_card.cu h100)
+
+# This one asks its reader to try the other cards of device/cards.cpp.
+set(other_cards a100 rtx3060 rtx4090 h100 b200 rtx5090)
 if(CUDAToolkit_VERSION_MAJOR LESS 13)
-    prebuild_program(${assets}/programs/know_your_card.cu gtx1060)
+    list(APPEND other_cards gtx1060 v100)
 endif()
+foreach(card IN LISTS other_cards)
+    prebuild_program(${assets}/programs/know_your_card.cu ${card})
+endforeach()
 
 file(GLOB kernels CONFIGURE_DEPENDS ${assets}/gallery/*.cu ${assets}/first_kernel.cu)
 foreach(source IN LISTS kernels)

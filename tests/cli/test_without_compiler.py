@@ -33,9 +33,9 @@ def test_a_sample_program_runs_and_its_calls_have_their_lines(warploupe, sample)
     assert launches and all(step["name"].removesuffix("<<<>>>") in lines[step["line"] - 1] for step in launches)
 
 
-@pytest.mark.parametrize("card, capability", [("gtx1060", "6.1"), ("h100", "9.0")])
-def test_one_sample_runs_for_other_cards(warploupe, card, capability):
-    done = warploupe("run", ASSETS / "programs/know_your_card.cu", "--card", card, status=1)
+@pytest.mark.parametrize("capability", ["6.1", "7.0", "7.5", "8.0", "8.6", "8.9", "9.0", "10.0", "12.0"])
+def test_one_sample_runs_for_every_card(warploupe, capability):
+    done = warploupe("run", ASSETS / "programs/know_your_card.cu", "--card", capability, status=1)
     assert f"compute capability {capability}" in done.stdout
 
 
