@@ -74,7 +74,7 @@ void writeAtomically(const std::string& path, std::initializer_list<std::string_
     File file(std::fopen(draft.c_str(), "wb"));
     bool written = file != nullptr;
     for (const std::string_view part : parts) {
-        written = written && std::fwrite(part.data(), 1, part.size(), file.get()) == part.size();
+        written = written && (part.empty() || std::fwrite(part.data(), 1, part.size(), file.get()) == part.size());
     }
     struct stat earlier{};
     if (written && stat(target.c_str(), &earlier) == 0) fchmod(fileno(file.get()), earlier.st_mode);
