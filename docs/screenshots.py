@@ -1,7 +1,4 @@
-"""Takes the manual's screenshots again. Needs an X server of 1920x1080 with no window manager:
-
-xvfb-run -s "-screen 0 1920x1080x24" .warploupe/testing/bin/python docs/screenshots.py ./warploupe docs
-"""
+"""Drives the window for the manual's screenshots. docs/screenshots runs it."""
 
 import sys
 import tempfile
@@ -12,7 +9,10 @@ from driver import Window
 
 
 def main(program: Path, folder: Path) -> None:
-    with tempfile.TemporaryDirectory() as scratch, Window(program.resolve(), scratch, size=(1600, 940)) as window:
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        Window(program.resolve(), scratch, size=(1600, 940), XDG_STATE_HOME=scratch) as window,
+    ):
 
         def save(name: str) -> None:
             window.rest()
@@ -42,6 +42,10 @@ def main(program: Path, folder: Path) -> None:
 
         window.click("Samples", "Samples/Five-element add", "Call/5")
         save("program")
+
+        window.click("Lessons", "Lesson/4", "Step/8", "Answer")
+        window.submit("0.25")
+        save("lesson")
 
 
 if __name__ == "__main__":
