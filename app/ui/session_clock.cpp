@@ -77,7 +77,7 @@ bool Session::update() {
 std::optional<double> Session::secondsUntilUpdate() const {
     if (workspace_.playing && sceneIsCurrent())
         return std::max(0.0, secondsPerStep() - playLateness_ - sincePlayStep_.seconds());
-    if (tutor_.busy() || recorder_.busy()) return 0.02;
+    if (tutor_.busy() || recorder_.busy()) return 0.1;
     if (isWorking() || workspace_.document || gdbLink_) return 0.1;  // Their files are watched for changes.
     return keeper_.secondsUntilUpdate();
 }

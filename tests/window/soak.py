@@ -79,23 +79,20 @@ class Monkey:
         if kind == "key":
             self.send("key", chance.choice(KEYS))
         elif kind == "resize":
-            self.size = chance.choice([(800, 500), (1024, 768), (1280, 720), (1280, 720)])
+            self.size = chance.choice([(800, 500), (1024, 600), (1024, 600), (1280, 720)])
             self.send("windowsize", self.window.id, *self.size, "mousemove", 400, 10)
-        else:
-            self.send(*self.target())
-        if kind == "click":
-            self.send("click", 1)
+        elif kind == "click":
+            self.send(*self.target(), "click", 1)
         elif kind == "type":
-            self.send("keydown", "ctrl", "click", 1, "keyup", "ctrl")
+            self.send(*self.target(), "keydown", "ctrl", "click", 1, "keyup", "ctrl")
             xdotool("type", "--delay", 2, "--", chance.choice(WORDS))
             self.send("key", "Return")
         elif kind == "scroll":
-            self.send("click", "--repeat", chance.randint(1, 8), "--delay", 2, chance.choice([4, 5]))
-        elif kind == "drag":
-            self.send("mousedown", 1)
-            self.send("mousemove", chance.randrange(2, self.size[0] - 2), chance.randrange(2, self.size[1] - 2))
-            self.send("mouseup", 1)
-        if chance.random() < 0.3:
+            self.send(*self.target(), "click", "--repeat", chance.randint(1, 8), "--delay", 2, chance.choice([4, 5]))
+        else:
+            self.send(*self.target(), "mousedown", 1)
+            self.send("mousemove", *(chance.randrange(2, side - 2) for side in self.size), "mouseup", 1)
+        if chance.random() < 0.2:
             deadline = time.monotonic() + 0.5
             self.window.wait_until(lambda: not self.window.state["busy"] or time.monotonic() > deadline)
 
@@ -126,7 +123,7 @@ def main(program, actions=10_000, seed=1):
         own = dict.fromkeys(["HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME"], scratch) | {
             "WARPLOUPE_LINK": f"{scratch}/link"
         }
-        with Window(Path(program).resolve(), folder, "--device", "sim", **own) as window:
+        with Window(Path(program).resolve(), folder, size=(1024, 600), **own) as window:
             monkey = Monkey(window, seed)
             memory = []
             try:

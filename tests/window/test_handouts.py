@@ -72,7 +72,7 @@ def test_a_handout_asks_before_it_runs_its_program(start, tmp_path):
         assert window.says("i = 5") and window.says("line 4") and (tmp_path / "it ran").exists()
 
 
-def test_a_handout_of_a_sample_needs_neither_leave_nor_a_compiler(start):
+def test_a_handout_of_a_sample_runs_at_once_with_no_compiler(start):
     with start(PATH="") as window:
         window.click("Samples", "Samples/Gallery of mistakes…", "Mistake/halo-off-by-one", "Reveal the fix")
         save_workspace(window, "halo")

@@ -53,9 +53,11 @@ void drawArray(const ArrayView& array, const char* space, int fallbackRow) {
     if (count == 0) return;
     const auto written = std::ranges::count(array.written, true) / array.channels;
     text(fmt::format("{} {}", space, array.name));
-    ImGui::SameLine();
-    dimText(array.written.empty() ? fmt::format("{} {}", count, array.elementType)
-                                  : fmt::format("{} of {} {} written", written, count, array.elementType));
+    const std::string size = array.written.empty()
+                                 ? fmt::format("{} {}", count, array.elementType)
+                                 : fmt::format("{} of {} {} written", written, count, array.elementType);
+    continueLine(sizeOfText(size).x);
+    dimText(size);
     if (count == 1 && array.channels == 1) {
         ImGui::SameLine();
         return text("= " + formatValue(array.values[0]));

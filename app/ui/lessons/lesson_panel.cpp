@@ -122,7 +122,7 @@ void drawExercise(Ui& ui, const Exercise& exercise, const LessonProgress& progre
         if (attempt.isOver()) {
             drawOutcome(exercise, attempt);
         } else if (progress.isSettingUp || attempt.state == Attempt::State::Trying) {
-            dimText(ui.workspace.holdsCode() ? "Waiting for your leave to run the code." : "One moment…");
+            paragraph(ui.workspace.holdsCode() ? "Press Run the code to go on." : "One moment…");
         } else if (progress.isReady) {
             drawQuestionControls(ui, exercise);
         }

@@ -2,6 +2,9 @@
 
 #include <glib.h>
 
+#include <imgui_internal.h>
+
+#include <algorithm>
 #include <vector>
 
 #include "base/text.hpp"
@@ -12,8 +15,9 @@ namespace {
 
 enum class Emphasis : std::uint8_t { None, Strong, Code };
 
-struct Letter {
-    std::string_view bytes;
+// Letters that stay together, in one font.
+struct Piece {
+    std::string text;
     Emphasis emphasis;
     bool mayStartLine;
 };
@@ -28,65 +32,78 @@ bool mayBreakBetween(gunichar before, gunichar after) {
     return after != ' ' && (before == ' ' || ((isUnspaced(before) || isUnspaced(after)) && !clings));
 }
 
-// The text is valid UTF-8. A mark that nothing closes is just a character.
-std::vector<Letter> lettersOf(std::string_view text) {
-    std::vector<Letter> letters;
+// A mark that nothing closes is just a character.
+std::vector<Piece> piecesOf(std::string_view text) {
+    std::vector<Piece> pieces;
     Emphasis emphasis = Emphasis::None;
-    for (gunichar before = 0; !text.empty();) {
+    for (unsigned before = 0; !text.empty();) {
         const Emphasis marked = text[0] == '`' ? Emphasis::Code : Emphasis::Strong;
         const std::string_view mark = marked == Emphasis::Code ? "`" : "**";
-        const bool opens = emphasis == Emphasis::None && text.find(mark, mark.size()) != std::string_view::npos;
-        if (text.starts_with(mark) && (opens || emphasis == marked)) {
-            emphasis = opens ? marked : Emphasis::None;
+        if (text.starts_with(mark) &&
+            (emphasis == marked || (emphasis == Emphasis::None && text.find(mark, mark.size()) != text.npos))) {
+            emphasis = emphasis == marked ? Emphasis::None : marked;
             text.remove_prefix(mark.size());
             continue;
         }
-        const gunichar character = g_utf8_get_char(text.data());
+        unsigned character = 0;
+        const std::string_view letter = text.substr(0, ImTextCharFromUtf8(&character, text.begin(), text.end()));
+        const bool sameFont = !pieces.empty() && pieces.back().emphasis == emphasis;
         // Neither a piece of code nor "3 × 3" is broken, if it fits on a line.
-        const bool continues =
-            (emphasis == Emphasis::Code && !letters.empty() && letters.back().emphasis == emphasis) ||
-            character == U'×' || (letters.size() > 1 && letters.end()[-2].bytes == "×");
-        letters.push_back(
-            {{text.data(), g_utf8_next_char(text.data())}, emphasis, !continues && mayBreakBetween(before, character)});
-        text.remove_prefix(letters.back().bytes.size());
+        const bool clings = (sameFont && emphasis == Emphasis::Code) || character == U'×' ||
+                            (sameFont && pieces.back().text.ends_with("× "));
+        const bool mayStartLine = !clings && mayBreakBetween(before, character);
+        if (mayStartLine || !sameFont) pieces.push_back({"", emphasis, mayStartLine});
+        pieces.back().text += letter;
+        text.remove_prefix(letter.size());
         before = character;
     }
-    return letters;
+    return pieces;
 }
 
-// Draws it if `at` is given. Returns its width.
-float placeLetter(const Letter& letter, ImU32 colour, const ImVec2* at) {
-    const bool isCode = letter.emphasis == Emphasis::Code;
-    ImFont* font = isCode ? theme().mono : letter.emphasis == Emphasis::Strong ? theme().strong : ImGui::GetFont();
-    const float size = std::round(ImGui::GetFontSize() * (isCode ? codeSize : 1));
-    if (at != nullptr) {
-        ImGui::GetWindowDrawList()->AddText(font, size, {std::round(at->x), at->y + (isCode ? em(0.07f) : 0)},
-                                            isCode ? theme().type : colour, letter.bytes.begin(), letter.bytes.end());
-    }
-    return std::round(font->CalcTextSizeA(size, FLT_MAX, 0, letter.bytes.begin(), letter.bytes.end()).x);
+std::pair<ImFont*, float> fontOf(Emphasis emphasis) {
+    if (emphasis == Emphasis::Code) return {theme().mono, std::round(ImGui::GetFontSize() * codeSize)};
+    return {emphasis == Emphasis::Strong ? theme().strong : ImGui::GetFont(), ImGui::GetFontSize()};
+}
+
+float widthOf(std::string_view text, Emphasis emphasis) {
+    const auto [font, size] = fontOf(emphasis);
+    return font->CalcTextSizeA(size, FLT_MAX, 0, text.begin(), text.end()).x;
 }
 
 void drawParagraph(std::string_view text, ImU32 colour) {
     const ImVec2 corner = ImGui::GetCursorScreenPos();
     const float right = corner.x + ImGui::GetContentRegionAvail().x;
     const float lineHeight = std::round(ImGui::GetFontSize() * 1.14f);
+    ImDrawList& list = *ImGui::GetWindowDrawList();
     const bool isItem = text.starts_with("- ");
-    if (isItem) ImGui::GetWindowDrawList()->AddText(corner, colour, "•");
+    if (isItem) list.AddText(corner, colour, "•");
     const float left = corner.x + (isItem ? em(0.7f) : 0);
-    const std::vector<Letter> letters = lettersOf(text.substr(isItem ? 2 : 0));
+    const std::vector<Piece> pieces = piecesOf(text.substr(isItem ? 2 : 0));
     ImVec2 at{left, corner.y};
     std::string plain;
-    for (std::size_t i = 0; i < letters.size(); ++i) {
-        // A word wider than the panel breaks where it must.
-        float needed = placeLetter(letters[i], colour, nullptr);
-        float width = needed;
-        for (std::size_t j = i + 1; letters[i].mayStartLine && j < letters.size() && !letters[j].mayStartLine; ++j) {
-            width += placeLetter(letters[j], colour, nullptr);
-            if (letters[j].bytes != " ") needed = width;
+    for (auto piece = pieces.begin(); piece != pieces.end(); ++piece) {
+        const auto next = std::find_if(piece + 1, pieces.end(), std::mem_fn(&Piece::mayStartLine));
+        float needed = next[-1].text.ends_with(' ') ? -widthOf(" ", next[-1].emphasis) : 0;
+        for (auto part = piece; part != next; ++part) needed += widthOf(part->text, part->emphasis);
+        if (piece->mayStartLine && at.x > left && at.x + needed > right) at = {left, at.y + lineHeight};
+        const auto [font, size] = fontOf(piece->emphasis);
+        const bool isCode = piece->emphasis == Emphasis::Code;
+        // What is wider than the panel breaks where it must.
+        for (std::string_view rest = piece->text; !rest.empty();) {
+            const float room = right - at.x + (rest.ends_with(' ') ? size : 1);
+            const std::string_view part(
+                rest.begin(), font->CalcWordWrapPosition(size, rest.begin(), rest.end(), std::max(room, size)));
+            list.AddText(font, size, {std::round(at.x), at.y + (isCode ? em(0.07f) : 0)},
+                         isCode ? theme().type : colour, part.begin(), part.end());
+            at.x += widthOf(part, piece->emphasis);
+            rest.remove_prefix(part.size());
+            if (part.empty() || trimmed(rest).empty()) {
+                at.x += widthOf(rest, piece->emphasis);
+                break;
+            }
+            at = {left, at.y + lineHeight};
         }
-        if (at.x > left && at.x + needed > right && letters[i].bytes != " ") at = {left, at.y + lineHeight};
-        at.x += placeLetter(letters[i], colour, &at);
-        plain += letters[i].bytes;
+        plain += piece->text;
     }
     ImGui::Dummy({right - corner.x, at.y + lineHeight - corner.y});
     landmarks::text(plain);

@@ -130,8 +130,8 @@ OpenCode codeFromJson(const Json& json, const ZipReader& file, const std::string
     const bool isShipped = isShippedCode(document.text) && bundle.files.size() == 1 && instance.empty() &&
                            code.options == CompileOptions() && code.input == ProgramInput();
     // Starting Warploupe never starts a user's program: host code can do anything.
-    const bool hasLeave = isOwn && json.value("allowed", false) && !code.isProgram();
-    document.isHeld = !isShipped && !hasLeave;
+    const bool isAllowed = isOwn && json.value("allowed", false) && !code.isProgram();
+    document.isHeld = !isShipped && !isAllowed;
     return code;
 }
 

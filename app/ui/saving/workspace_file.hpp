@@ -22,7 +22,7 @@ struct Snapshot {
 };
 
 // A handout may come from anyone. The last workspace is the program's own memory: it is quicker to write, follows
-// changes to the code's files, and keeps the user's leave to run kernels.
+// changes to the code's files, and keeps the user's permission to run kernels.
 enum class Purpose { Handout, LastWorkspace };
 
 // Throws and leaves the file as it was if it cannot.
