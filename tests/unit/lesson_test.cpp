@@ -6,6 +6,7 @@
 #include "device/simulated_device.hpp"
 #include "sessions.hpp"
 #include "ui/lessons/facts.hpp"
+#include "ui/lessons/judging.hpp"
 #include "ui/saving/properties.hpp"
 
 namespace warploupe::ui {

@@ -109,7 +109,7 @@ class Monkey:
                 self.send("mousemove", *window.point(name))
                 self.send("click", 1)
         window.settle()
-        assert window.says("Ray-traced scene") and window.says("Iteration 6")
+        assert window.says("384 × 384") and window.says("Iteration 6")
 
 
 def megabytes(process):

@@ -1,12 +1,8 @@
 #include "ui/lessons/facts.hpp"
 
 #include <fmt/ranges.h>
-#include <glib.h>
-
 #include <algorithm>
 #include <bit>
-#include <charconv>
-#include <cmath>
 
 #include "base/text.hpp"
 #include "capture/capture.hpp"
@@ -210,31 +206,6 @@ std::pair<std::string, std::string> keyAndArgument(std::string_view name) {
             std::string(trimmed(name.substr(open + 1, name.size() - open - 2)))};
 }
 
-std::optional<double> numberIn(std::string_view text) {
-    text = trimmed(text);
-    double value = 0;
-    const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-    return error == std::errc() && end == text.end() ? std::optional(value) : std::nullopt;
-}
-
-// Neither case nor spaces count.
-std::string comparable(std::string text) {
-    std::erase(text, ' ');
-    std::ranges::replace(text, '\n', ';');
-    return lowerCase(std::move(text));
-}
-
-bool holds(const std::string& actual, const Check& check) {
-    if (check.relation == "contains") return comparable(actual).find(comparable(check.value)) != std::string::npos;
-    const std::optional<double> left = numberIn(actual);
-    const std::optional<double> right = numberIn(check.value);
-    const bool equal = left && right ? *left == *right : comparable(actual) == comparable(check.value);
-    if (check.relation == "!=") return !equal;
-    if (check.relation.ends_with('=') && equal) return true;
-    return left && right &&
-           ((check.relation[0] == '<' && *left < *right) || (check.relation[0] == '>' && *left > *right));
-}
-
 }  // namespace
 
 void requireFact(std::string_view name) {
@@ -247,35 +218,6 @@ std::optional<std::string> factOf(Device& device, const Workspace& workspace, st
     if (!workspace.scene) return std::nullopt;
     const auto [key, argument] = keyAndArgument(name);
     return allFacts().at(key)({device, workspace, *workspace.scene, argument});
-}
-
-bool allHold(Device& device, const Workspace& workspace, const std::vector<Check>& checks) {
-    return std::ranges::all_of(checks, [&](const Check& check) {
-        const FactValue actual = factOf(device, workspace, check.fact);
-        return actual && holds(*actual, check);
-    });
-}
-
-std::vector<double> readingsOf(std::string_view typed) {
-    // This turns the full-width digits of a Japanese keyboard into plain ones.
-    const std::unique_ptr<char, void (*)(void*)> plain(
-        g_utf8_normalize(typed.data(), std::ssize(typed), G_NORMALIZE_NFKC), g_free);
-    std::string grouped = plain ? plain.get() : "";
-    std::erase(grouped, ' ');
-    std::string decimal = grouped;
-    std::erase(grouped, ',');
-    std::ranges::replace(decimal, ',', '.');
-    std::vector<double> readings;
-    for (const std::string_view text : {grouped, decimal}) {
-        const std::size_t slash = text.find('/');
-        const std::optional<double> top = numberIn(text.substr(0, slash));
-        const std::optional<double> bottom = slash == std::string_view::npos ? 1 : numberIn(text.substr(slash + 1));
-        if (top && bottom && *bottom != 0) readings.push_back(*top / *bottom);
-    }
-    // A comma separates thousands only before three digits.
-    if (const std::size_t point = decimal.rfind('.'); readings.size() == 2 && point + 4 != decimal.size())
-        readings.erase(readings.begin());
-    return readings;
 }
 
 std::vector<std::string> factNames() {

@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "ui/lessons/cues.hpp"
 #include "ui/lessons/facts.hpp"
+#include "ui/lessons/judging.hpp"
 #include "ui/saving/properties.hpp"
 
 namespace warploupe::ui {

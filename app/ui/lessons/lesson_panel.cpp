@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "ui/actions.hpp"
-#include "ui/lessons/facts.hpp"
+#include "ui/lessons/judging.hpp"
 #include "ui/lessons/prose.hpp"
 #include "ui/panels/panels.hpp"
 #include "ui/widgets.hpp"

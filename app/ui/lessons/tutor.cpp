@@ -5,6 +5,7 @@
 
 #include "ui/lessons/cues.hpp"
 #include "ui/lessons/facts.hpp"
+#include "ui/lessons/judging.hpp"
 #include "ui/saving/properties.hpp"
 #include "ui/saving/workspace_file.hpp"
 #include "ui/widgets.hpp"

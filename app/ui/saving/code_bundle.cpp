@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "base/text.hpp"
+#include "image/image_file.hpp"
 #include "labs/user/kernel_copy.hpp"
 
 namespace warploupe::ui {
@@ -82,17 +83,20 @@ Path unpack(const CodeBundle& bundle, const std::string& name) {
 
 }  // namespace
 
-CodeBundle gatherCode(const OpenCode& code, const Bindings& bindings) {
+CodeBundle gatherCode(const OpenCode& code, const Bindings& bindings, bool travels) {
     const Document& document = code.document;
     const Path main = wholePath(document.path);
     Gatherer gatherer(code.options.includeFolders);
     gatherer.add(main, document.bytesOf(document.savedText));
-    gatherer.addHeaders(main, document.text);
-    for (const std::string& source : code.input.otherSources) {
-        if (isFile(source)) gatherer.addSource(wholePath(source));
-    }
-    for (const auto& [name, value] : bindings) {
-        if (isFile(value)) gatherer.add(wholePath(value), std::string(InputFile(value).bytes()));
+    Bindings argumentFiles = bindings;
+    std::erase_if(argumentFiles, [](const auto& entry) {
+        return std::ranges::count(imageExtensions, extensionOf(entry.second)) == 0 || !isFile(entry.second);
+    });
+    if (travels) {
+        gatherer.addHeaders(main, document.text);
+        for (const std::string& source : code.input.otherSources) gatherer.addSource(wholePath(source));
+        for (const auto& [name, file] : argumentFiles)
+            gatherer.add(wholePath(file), std::string(InputFile(file).bytes()));
     }
 
     Path root = main.parent_path();
@@ -101,6 +105,8 @@ CodeBundle gatherCode(const OpenCode& code, const Bindings& bindings) {
     };
     for (const auto& [path, bytes] : gatherer.files) widenTo(path);
     for (const std::string& folder : code.options.includeFolders) widenTo(wholePath(folder));
+    for (const std::string& source : code.input.otherSources) widenTo(wholePath(source));
+    for (const auto& [name, file] : argumentFiles) widenTo(wholePath(file));
     const auto below = [&](const Path& path) { return wholePath(path).lexically_relative(root).string(); };
 
     CodeBundle bundle{.root = document.isOnDisk ? root.string() : "", .main = below(main)};
@@ -108,9 +114,7 @@ CodeBundle gatherCode(const OpenCode& code, const Bindings& bindings) {
     if (document.isEdited()) bundle.edits = document.text;
     for (const std::string& source : code.input.otherSources) bundle.otherSources.push_back(below(source));
     for (const std::string& folder : code.options.includeFolders) bundle.includeFolders.push_back(below(folder));
-    for (const auto& [name, value] : bindings) {
-        if (isFile(value)) bundle.argumentFiles[name] = below(value);
-    }
+    for (const auto& [name, file] : argumentFiles) bundle.argumentFiles[name] = below(file);
     return bundle;
 }
 

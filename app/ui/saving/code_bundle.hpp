@@ -23,7 +23,8 @@ inline constexpr std::size_t maxBundleFiles = 500;
 inline constexpr std::size_t maxBundleBytes = 256'000'000;
 
 // Headers are found by following #include lines that name a file beside the includer or in a folder of headers.
-CodeBundle gatherCode(const OpenCode& code, const Bindings& bindings);
+// Unless it `travels`, the bundle holds only the document, and just names the rest.
+CodeBundle gatherCode(const OpenCode& code, const Bindings& bindings, bool travels);
 
 // Points `code` and `bindings` at the bundle's files: at the originals if they are unchanged, or if `followsDisk` and
 // no edits would be lost; else at copies in a folder called `name` among the user's. A lone file needs no copy.

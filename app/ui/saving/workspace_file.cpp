@@ -51,8 +51,9 @@ std::filesystem::path folderHolding(const std::string& path) {
     return std::filesystem::absolute(path).lexically_normal().parent_path();
 }
 
-Json codeToJson(const OpenCode& code, const Bindings& bindings, const std::string& path, Entries& entries) {
-    CodeBundle bundle = gatherCode(code, bindings);
+Json codeToJson(const OpenCode& code, const Bindings& bindings, const std::string& path, Purpose purpose,
+                Entries& entries) {
+    CodeBundle bundle = gatherCode(code, bindings, purpose == Purpose::Handout || !code.document.isOnDisk);
     std::vector<std::string> names;
     for (auto& [name, bytes] : bundle.files) {
         entries[fmt::format("code/{}", names.size())] = std::move(bytes);
@@ -182,7 +183,8 @@ void writeWorkspace(Device& device, const Snapshot& snapshot, const std::string&
     if (settings.code.reference) addImage("reference", settings.code.referenceName, *settings.code.reference);
     if (settings.code.origin) manifest["origin"] = settingsToJson({*settings.code.origin});
     try {
-        if (snapshot.code) manifest["code"] = codeToJson(*snapshot.code, settings.code.bindings, path, entries);
+        if (snapshot.code)
+            manifest["code"] = codeToJson(*snapshot.code, settings.code.bindings, path, purpose, entries);
     } catch (const Error& cause) {
         throw Error("Cannot write '{}': {}", path, cause.what());
     }
