@@ -172,7 +172,8 @@ PixelMap computeMap(Device& device, const Step& step, const MapRequest& request,
     const bool inOrder = blockCommunicates(device, step.launch, {0, 0, 0}, stop);
     std::vector<std::int64_t> order(blocks);
     for (std::int64_t turn = 0; turn < blocks; ++turn)
-        order[turn] = blockInTurn(turn, blocks, step.launch.order.value_or(BlockOrder::Forward));
+        order[turn] =
+            blockInTurn(turn, blocks, step.launch.order.value_or(BlockOrder::Forward), step.launch.conduct.seed);
     if (!inOrder) std::ranges::stable_sort(order, {}, [&](std::int64_t block) { return distances[block]; });
     const std::int64_t visibleBlocks = inOrder ? 0 : std::ranges::count(distances, 0);
 

@@ -166,3 +166,20 @@ TEST_CASE("maps count writes and instructions") {
     CHECK(explain(device, *step, 1, 50).threadNumber == -1);
     CHECK(explainThread(device, *step, 62).place == marked(step->launch.kernel, "guard"));
 }
+
+TEST_CASE("a map runs shuffled blocks in the order that the launch's seed gave") {
+    SimulatedDevice device("");
+    const Launch launch{testKernel("debug_stepping", "ticket"),
+                        {{8}, {32}},
+                        {Argument::input("in", ramp(device, 1)), Argument::output("out", ramp(device, 257))},
+                        {},
+                        BlockOrder::Shuffled,
+                        {.seed = 5}};
+    bool differs = false;
+    for (int turn = 0; turn < 8; ++turn)
+        differs =
+            differs || blockInTurn(turn, 8, BlockOrder::Shuffled, 5) != blockInTurn(turn, 8, BlockOrder::Shuffled);
+    REQUIRE(differs);
+    const PixelMap map = computeMap(device, *runOnCopies(device, launch), {1, Measure::Variable, "mine"});
+    for (int ticket = 0; ticket < 256; ticket += 32) CHECK(map.values[1 + ticket] == ticket);
+}
