@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cctype>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -18,6 +19,9 @@ std::string lowerCase(std::string text);
 std::string capitalised(std::string text);
 
 std::string_view trimmed(std::string_view text);
+
+// Whether a character may be part of a name in C.
+inline bool inName(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
 
 // Whether a character is of a script that puts no spaces between words, as Japanese does not.
 inline bool isUnspaced(char32_t character) {

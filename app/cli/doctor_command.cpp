@@ -20,7 +20,7 @@ void report(std::string_view topic, std::string_view finding, std::string_view r
 void reportCard(const CardFacts& card) {
     const bool present = !card.name.empty();
     report("Card", present ? fmt::format("{}, {}", card.name, describeBytes(card.memoryBytes)) : "none found");
-    report("Compute capability", present ? fmt::format("{}.{}", card.capability / 10, card.capability % 10) : "-");
+    report("Compute capability", present ? capabilityText(card.capability) : "-");
     report("Driver", card.driverVersion > 0 ? "supports CUDA " + cudaVersionText(card.driverVersion) : "none found");
     report("Toolkit", fmt::format("CUDA {}, with glibc {}", cudaVersionText(card.toolkitVersion), cLibraryVersion()));
     if (const std::optional<Problem> problem = whyUnusable(card))

@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "device/cards.hpp"
+
 namespace warploupe {
 
 CardFacts probeCard() {
@@ -57,7 +59,7 @@ std::optional<Problem> whyUnusable(const CardFacts& card) {
                        "update, restart."};
     }
     const std::string itsCapability =
-        fmt::format("the {} has compute capability {}.{}", card.name, card.capability / 10, card.capability % 10);
+        fmt::format("the {} has compute capability {}", card.name, capabilityText(card.capability));
     if (card.capability < 61) return Problem{itsCapability, "The kernels need 6.1 (a GTX 1050 or 1060) or later."};
     if (card.capability < 75 && toolkitMajor >= 13) {
         return Problem{itsCapability + ", and CUDA 13 dropped Pascal and Volta",

@@ -55,9 +55,7 @@ DeviceImage upload(Device& device, const Image& image, Scalar scalar) {
     if (scalar == Scalar::F32) {
         writeAs<float>(device, image, *result.buffer, [](float sample) { return sample; });
     } else {
-        writeAs<std::uint8_t>(device, image, *result.buffer, [](float sample) {
-            return static_cast<std::uint8_t>(std::lrint(std::fmin(std::fmax(sample, 0.0f), 1.0f) * 255));
-        });
+        writeAs<std::uint8_t>(device, image, *result.buffer, [](float sample) { return toByte(sample); });
     }
     return result;
 }

@@ -71,6 +71,11 @@ enum class Reference { Original, Previous, Pinned, Global, Texture, Tiled, Fused
 inline constexpr std::array referenceNames{"Original",       "Previous step", "Pinned result", "global kernel",
                                            "texture kernel", "tiled kernel",  "fused kernel",  "An image file"};
 
+// For Global to Fused.
+inline SmoothingKernel kernelOf(Reference reference) {
+    return static_cast<SmoothingKernel>(static_cast<int>(reference) - static_cast<int>(Reference::Global));
+}
+
 struct Pin {
     DeviceImage image;
     std::string label;

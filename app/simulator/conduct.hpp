@@ -9,6 +9,9 @@ namespace warploupe {
 inline constexpr std::int64_t defaultBudget = 100'000'000;
 inline constexpr std::int64_t maxBudget = 4'000'000'000;
 
+// The same for a block that is replayed, in the debugger or the inspector.
+inline constexpr std::int64_t defaultStepBudget = 50'000'000;
+
 // How the simulator treats a launch that may be wrong. A card takes no notice.
 struct Conduct {
     // An access that is out of bounds or misaligned does not happen, and a load gives 0. Otherwise it ends the launch.

@@ -29,12 +29,16 @@ inline StepPtr runOnRamp(Device& device, const char* file, const char* kernel, c
     return runOnCopies(device, launch, {});
 }
 
-// The line of the kernel's file that ends in the comment "// mark".
-inline SourceLine marked(const Kernel& kernel, const std::string& mark) {
+// The first line of the kernel's file that holds this text.
+inline SourceLine lineWith(const Kernel& kernel, const std::string& text) {
     const SourceFile file = sourceFilesOf(kernel).at(0);
-    const std::size_t at = file.text.find("// " + mark + "\n");
-    REQUIRE(at != std::string::npos);
-    return {file.number, 1 + static_cast<int>(std::ranges::count(file.text.substr(0, at), '\n'))};
+    REQUIRE(file.text.find(text) != std::string::npos);
+    return {file.number, 1 + static_cast<int>(std::ranges::count(file.text.substr(0, file.text.find(text)), '\n'))};
+}
+
+// The one that ends in the comment "// mark".
+inline SourceLine marked(const Kernel& kernel, const std::string& mark) {
+    return lineWith(kernel, "// " + mark + "\n");
 }
 
 inline VariableView named(const std::vector<VariableView>& variables, const std::string& name) {

@@ -54,12 +54,6 @@ T elementIn(const std::optional<BufferContents>& contents, std::size_t index) {
     return value;
 }
 
-SourceLine lineWith(const Kernel& kernel, const std::string& text) {
-    const SourceFile file = sourceFilesOf(kernel).at(0);
-    REQUIRE(file.text.find(text) != std::string::npos);
-    return {file.number, 1 + static_cast<int>(std::ranges::count(file.text.substr(0, file.text.find(text)), '\n'))};
-}
-
 }  // namespace
 
 TEST_CASE("the five-element add is a timeline of buffers that appear, fill and go") {

@@ -12,8 +12,7 @@ using FlowRole = InstructionFlow::Role;
 // Gives each lane that has no undefined mark yet the first of these, in every byte.
 void gather(sim::Lanes& total, const sim::Lanes& marks) {
     for (int lane = 0; lane < sim::warpSize; ++lane) {
-        const sim::Word word = undefinedPart(marks[lane]);
-        if (total[lane] == 0 && word != 0) total[lane] = (word >> (std::countr_zero(word) & ~7) & 0xff) * inEveryByte;
+        if (total[lane] == 0) total[lane] = firstMark(marks[lane]) * inEveryByte;
     }
 }
 

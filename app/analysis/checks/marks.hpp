@@ -24,6 +24,12 @@ inline std::size_t indexOfTag(sim::Word marks) {
 // The marks without any tag.
 inline sim::Word undefinedPart(sim::Word marks) { return marks & ~(((marks & tagBits) >> 7) * 0xff); }
 
+// The mark of the lowest undefined byte, or 0.
+inline sim::Word firstMark(sim::Word marks) {
+    marks = undefinedPart(marks);
+    return marks == 0 ? 0 : marks >> (std::countr_zero(marks) & ~7) & 0xff;
+}
+
 // The marks of a warp's registers or stack. Nearly all are 0, and then only a mask is touched.
 class MarkedPlanes {
 public:

@@ -32,11 +32,6 @@ void giveOrigin(sim::Lanes& marks, sim::Word mark) {
     for (sim::Word& word : marks) word = (word & ~withoutOrigin(word)) | (mark * inEveryByte & withoutOrigin(word));
 }
 
-sim::Word firstMark(sim::Word marks) {
-    marks = undefinedPart(marks);
-    return marks == 0 ? 0 : marks >> (std::countr_zero(marks) & ~7) & 0xff;
-}
-
 }  // namespace
 
 UndefinedCheck::UndefinedCheck(FindingLog& log, ArrayTable& arrays)

@@ -30,7 +30,7 @@ class Debugger {
 public:
     // Stands at the thread's first instruction. The device must outlive it.
     Debugger(Device& device, StepPtr step, std::int64_t threadNumber, const std::stop_token& stop = {},
-             std::int64_t stepBudget = 50'000'000);
+             std::int64_t stepBudget = defaultStepBudget);
     ~Debugger();
     Debugger(const Debugger&) = delete;
     Debugger& operator=(const Debugger&) = delete;

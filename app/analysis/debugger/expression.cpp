@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace warploupe {
 namespace {
@@ -36,7 +37,6 @@ int precedenceOf(std::string_view token) {
     return found == precedences.end() ? 0 : found->second;
 }
 
-bool inName(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
 bool isDigit(char c) { return c >= '0' && c <= '9'; }
 
 TypedValue integer(std::uint64_t bits, Kind kind = Kind::Signed, std::size_t bytes = 4) {

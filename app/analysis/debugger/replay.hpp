@@ -66,8 +66,6 @@ private:
     bool ranEarlierBlocks_ = false;
 };
 
-// A block that takes more steps than this, one warp's instruction each, is taken to be endless.
-inline constexpr std::int64_t defaultStepBudget = 50'000'000;
 std::string describeOverrun(std::int64_t budget);
 
 // Whether the block reads what other blocks may have written, so that it cannot be replayed alone.

@@ -4,13 +4,12 @@
 
 #include "analysis/debugger/expression.hpp"
 #include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace warploupe {
 namespace {
 
 constexpr std::size_t maxLength = 400;
-
-bool inName(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
 
 // Up to the first of `ends` outside brackets, on one line and without comments.
 std::string takeCode(std::string_view text, std::string_view ends) {

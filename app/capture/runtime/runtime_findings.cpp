@@ -116,8 +116,7 @@ void Runtime::addClosingFindings() {
         for (int file = 0; file < std::ssize(build.files); ++file) {
             const std::string code = " " + sites.codeOf(file);
             const std::size_t at = code.find(text);
-            if (at == code.npos || std::isalnum(static_cast<unsigned char>(code[at - 1])) != 0 || code[at - 1] == '_')
-                continue;
+            if (at == code.npos || inName(code[at - 1])) continue;
             hintAt({file, 1 + static_cast<int>(std::ranges::count(code.substr(0, at), '\n'))}, -1, "old-spelling",
                    fmt::format("{}.", what), modern);
         }

@@ -140,8 +140,7 @@ void SmoothingLab::compare(Scene& scene, const DeviceImage& before, const Report
     if (settings.reference == Reference::Pinned)
         return compareWith(device_, scene, settings.pin.image, settings.pin.label);
     SmoothingSettings other = settings_;
-    other.kernel =
-        static_cast<SmoothingKernel>(static_cast<int>(settings.reference) - static_cast<int>(Reference::Global));
+    other.kernel = kernelOf(settings.reference);
     other.inPlace = false;
     if (const std::optional<std::string> why = whyUnsupported(other, before.shape.channels))
         return compareWith(device_, scene, {}, *why);

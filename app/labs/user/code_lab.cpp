@@ -305,8 +305,7 @@ void CodeLab::compare(Scene& scene, const Pane& before, const Reporter& reporter
     const DeviceImage& input = before.tiles[0].image;
     if (settings.reference == Reference::Previous) return against(download(device_, input), "what it reads");
     SmoothingSettings other = settings.smoothing;
-    other.kernel =
-        static_cast<SmoothingKernel>(static_cast<int>(settings.reference) - static_cast<int>(Reference::Global));
+    other.kernel = kernelOf(settings.reference);
     other.inPlace = false;
     other.storage = Storage::Float;
     if (const std::optional<std::string> why = whyUnsupported(other, input.shape.channels))

@@ -1,10 +1,10 @@
 #include "labs/user/formula.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace warploupe {
 namespace {
@@ -60,8 +60,7 @@ private:
             if (take(")") == 0) fail("a bracket is not closed");
             return inside;
         }
-        const auto inWord = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
-        const std::string_view word(rest_.begin(), std::ranges::find_if_not(rest_, inWord));
+        const std::string_view word(rest_.begin(), std::ranges::find_if_not(rest_, inName));
         rest_.remove_prefix(word.size());
         std::int64_t number = 0;
         const auto [end, error] = std::from_chars(word.begin(), word.end(), number);
