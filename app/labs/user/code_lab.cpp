@@ -8,6 +8,7 @@
 #include "labs/comparison.hpp"
 #include "labs/labs.hpp"
 #include "labs/user/arguments.hpp"
+#include "labs/user/bindings.hpp"
 #include "labs/user/buffer_tiles.hpp"
 #include "labs/user/proposals.hpp"
 #include "simulator/fault.hpp"

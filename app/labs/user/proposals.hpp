@@ -10,7 +10,4 @@ namespace warploupe {
 // `bindings` are the user's own, of which the block matters to the grid.
 std::vector<Control> proposeControls(const Kernel& kernel, const Launch* origin, const Bindings& bindings);
 
-// Fills in the grid and the arguments, with the formulas worked out for settings.image.
-void resolveBindings(const std::vector<Control>& controls, const Bindings& bindings, UserSettings& settings);
-
 }  // namespace warploupe
