@@ -4,7 +4,6 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "base/cancellation.hpp"
 #include "base/error.hpp"
 #include "base/parallel.hpp"
 #include "base/platform.hpp"

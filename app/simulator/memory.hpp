@@ -50,7 +50,7 @@ public:
 
     Conduct conduct;
     Console console;
-    std::shared_ptr<Heap> heap = std::make_shared<Heap>();  // The launches of one program share theirs.
+    std::shared_ptr<Heap> heap = std::make_shared<Heap>();  // A replay shares it with the blocks before.
 
 private:
     Region& addRegion(std::string_view name, Space space, std::size_t bytes);

@@ -5,7 +5,6 @@
 #include <exception>
 #include <mutex>
 
-#include "base/cancellation.hpp"
 #include "base/parallel.hpp"
 #include "simulator/block.hpp"
 

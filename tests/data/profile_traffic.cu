@@ -1,4 +1,4 @@
-// Launches the kernels of the traffic tests, for Nsight Compute. docs/debugger-engine.md gives the command.
+// Launches the kernels of the traffic tests, for Nsight Compute. docs/debugger.md gives the command.
 
 #include "../kernels/traffic_patterns.cu"
 

@@ -40,8 +40,7 @@ std::string cureForOutside(const sim::Context& context, const sim::Access& acces
     if (byte < 0) return "Clamp the index, or test it before using it: the first element has no neighbour before it.";
     if (region.space == ptx::Space::Global && access.kind != sim::AccessKind::Load)
         return "A grid is rounded up to whole blocks, so guard the write, as in if (x < width && y < height). If it "
-               "has "
-               "a guard, check how the index is built, and the buffer's size.";
+               "has a guard, check how the index is built, and the buffer's size.";
     if (region.space == ptx::Space::Global)
         return "Clamp the index or test it first. Check how it is built too: y * width + x, times the channels.";
     return "Make the array larger, or keep the index below its size. Look for a <= that should be <.";

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "analysis/checks/check.hpp"
-#include "analysis/checks/finding_log.hpp"
 #include "analysis/checks/texture_check.hpp"
 #include "analysis/rerun.hpp"
 #include "base/error.hpp"

@@ -2,11 +2,9 @@
 
 #include <algorithm>
 
-#include "analysis/checks/finding_log.hpp"
 #include "analysis/debugger/replay.hpp"
 #include "analysis/traffic.hpp"
 #include "base/error.hpp"
-#include "base/text.hpp"
 
 namespace warploupe {
 namespace {

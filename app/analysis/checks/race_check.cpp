@@ -16,8 +16,7 @@ const char* cureForRace(int distance, bool updates, bool bothWrite, bool hasAtom
                    ? "The lanes of a warp need not run in step, and volatile does not make them. Read, __syncwarp(), "
                      "then write; or use an atomic such as atomicAdd."
                    : "Reading, changing and writing back loses other threads' changes. Use an atomic such as "
-                     "atomicAdd, "
-                     "or write to a second buffer.";
+                     "atomicAdd, or write to a second buffer.";
     if (bothWrite && !hasAtomic)
         return "Give each thread an element of its own, and check how the index is built. To combine values, use an "
                "atomic.";

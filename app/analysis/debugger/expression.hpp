@@ -6,7 +6,7 @@
 
 namespace warploupe {
 
-// Evaluates a C expression without side effects; docs/debugger-engine.md gives the language.
+// Evaluates a C expression without side effects; docs/debugger.md gives the language.
 // The Error says what is wrong in a sentence.
 TypedValue evaluate(std::string_view expression, const ThreadScope& scope);
 

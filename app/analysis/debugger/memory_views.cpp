@@ -4,7 +4,6 @@
 
 #include "analysis/debugger/snapshot.hpp"
 #include "analysis/debugger/values.hpp"
-#include "base/error.hpp"
 
 namespace warploupe {
 namespace {

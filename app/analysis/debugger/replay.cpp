@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <set>
 
 #include "base/text.hpp"
 #include "device/simulated_device.hpp"
@@ -32,16 +33,16 @@ struct CommunicationProbe final : sim::Observer {
 
     void onAccess(const sim::Context&, const sim::Access& access) override {
         if (access.region.space != ptx::Space::Global) return;
-        if (access.kind != sim::AccessKind::Store) read[access.region.start] = true;
-        if (access.kind != sim::AccessKind::Load) written[access.region.start] = true;
+        if (access.kind != sim::AccessKind::Store) read.insert(access.region.start);
+        if (access.kind != sim::AccessKind::Load) written.insert(access.region.start);
     }
-    void onFetch(const sim::Context&, const sim::Fetch& fetch) override { read[fetch.texture.texels.start] = true; }
+    void onFetch(const sim::Context&, const sim::Fetch& fetch) override { read.insert(fetch.texture.texels.start); }
     bool overlaps() const {
-        return std::ranges::any_of(read, [&](const auto& entry) { return written.contains(entry.first); });
+        return std::ranges::any_of(read, [&](sim::Address start) { return written.contains(start); });
     }
 
-    std::map<sim::Address, bool> read;
-    std::map<sim::Address, bool> written;
+    std::set<sim::Address> read;
+    std::set<sim::Address> written;
 };
 
 template <typename T>
@@ -73,7 +74,7 @@ bool blockCommunicates(Device& device, const Launch& launch, Dim3 index, const s
     const std::vector<sim::Region> regions = bindPaged(device, launch, memory, buffers);
     CommunicationProbe probe;
     for (std::size_t i = 0; i < regions.size(); ++i) {
-        if (launch.arguments[i].isOutput) probe.written[regions[i].start] = true;
+        if (launch.arguments[i].isOutput) probe.written.insert(regions[i].start);
     }
     sim::Block block(program, launch.grid, memory, &probe);
     block.start(index);

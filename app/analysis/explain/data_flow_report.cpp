@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <ranges>
 
-#include "analysis/debugger/values.hpp"
 #include "analysis/explain/data_flow.hpp"
 #include "analysis/fetches.hpp"
 

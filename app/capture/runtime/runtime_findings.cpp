@@ -16,8 +16,7 @@ struct OldSpelling {
 
 constexpr const char* modernTextures =
     "Make a cudaTextureObject_t with cudaCreateTextureObject, pass it to the kernel, and fetch with tex2D<T>(object, "
-    "x, "
-    "y), tex1D<T> or tex1Dfetch<T>.";
+    "x, y), tex1D<T> or tex1Dfetch<T>.";
 constexpr std::array<OldSpelling, 5> oldSpellings{{
     {"texture<", "Texture references left with CUDA 12", modernTextures},
     {"texture <", "Texture references left with CUDA 12", modernTextures},

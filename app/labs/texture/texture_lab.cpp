@@ -188,28 +188,7 @@ private:
     BufferPtr buffer_;
 };
 
-}  // namespace
-
-Scene buildTextureScene(Device& device, const Settings& settings, const Supervision& supervision) {
-    const TextureSettings& own = settings.texture;
-    Texels texels = makeTexels(*settings.source.working(), own);
-    Scene scene{.settings = settings, .refusal = refusalOf(texels.layout, own.view())};
-    scene.textureLayout = texels.layout;
-    TextureScene builder(device, own, std::move(texels), supervision);
-    if (const auto& refusal = scene.refusal) {
-        scene.panes = {{.title = "CUDA refuses this texture",
-                        .message = fmt::format("{} returns\n{}\n\n{}", refusal->call, refusal->error, refusal->cause)},
-                       builder.memory()};
-        scene.resultId = "texels";
-        return scene;
-    }
-    scene.panes = {builder.surroundings(), builder.result(), builder.memory()};
-    scene.resultId = "out";
-    scene.probe = builder.probe();
-    for (const std::string& sentence : silentChanges(own)) scene.explanation += sentence + " ";
-    return scene;
-}
-
+// What CUDA accepts in these settings but does not do, or does in a way that surprises. Whole sentences.
 std::vector<std::string> silentChanges(const TextureSettings& settings) {
     const Sampler& sampler = settings.sampler;
     std::vector<std::string> changes;
@@ -238,6 +217,28 @@ std::vector<std::string> silentChanges(const TextureSettings& settings) {
             "copy and shifts it by half a pixel.");
     }
     return changes;
+}
+
+}  // namespace
+
+Scene buildTextureScene(Device& device, const Settings& settings, const Supervision& supervision) {
+    const TextureSettings& own = settings.texture;
+    Texels texels = makeTexels(*settings.source.working(), own);
+    Scene scene{.settings = settings, .refusal = refusalOf(texels.layout, own.view())};
+    scene.textureLayout = texels.layout;
+    TextureScene builder(device, own, std::move(texels), supervision);
+    if (const auto& refusal = scene.refusal) {
+        scene.panes = {{.title = "CUDA refuses this texture",
+                        .message = fmt::format("{} returns\n{}\n\n{}", refusal->call, refusal->error, refusal->cause)},
+                       builder.memory()};
+        scene.resultId = "texels";
+        return scene;
+    }
+    scene.panes = {builder.surroundings(), builder.result(), builder.memory()};
+    scene.resultId = "out";
+    scene.probe = builder.probe();
+    for (const std::string& sentence : silentChanges(own)) scene.explanation += sentence + " ";
+    return scene;
 }
 
 }  // namespace warploupe

@@ -53,14 +53,14 @@ std::string describePass(int stage, int levels, bool isSignal) {
 std::vector<StepPtr> WaveletLab::runAll(const std::vector<LevelPlan>& plan, const char* activity,
                                         const Reporter& reporter) {
     const std::vector<Launch> launches = launchesOf(plan);
-    const auto threadsOf = [](const Launch& launch) { return static_cast<double>(launch.grid.blocks.count()); };
+    const auto blocksOf = [](const Launch& launch) { return static_cast<double>(launch.grid.blocks.count()); };
     double total = 0;
-    for (const Launch& launch : launches) total += threadsOf(launch);
+    for (const Launch& launch : launches) total += blocksOf(launch);
     std::vector<StepPtr> steps;
     for (double done = 0; const Launch& launch : launches) {
-        steps.push_back(runStep(device_, launch,
-                                reporter.supervise(activity, done / threadsOf(launch), total / threadsOf(launch))));
-        done += threadsOf(launch);
+        steps.push_back(
+            runStep(device_, launch, reporter.supervise(activity, done / blocksOf(launch), total / blocksOf(launch))));
+        done += blocksOf(launch);
     }
     return steps;
 }
