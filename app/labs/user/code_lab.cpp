@@ -8,6 +8,7 @@
 #include "labs/comparison.hpp"
 #include "labs/labs.hpp"
 #include "labs/user/arguments.hpp"
+#include "labs/user/bindings.hpp"
 #include "labs/user/buffer_tiles.hpp"
 #include "labs/user/proposals.hpp"
 #include "simulator/fault.hpp"
@@ -305,8 +306,7 @@ void CodeLab::compare(Scene& scene, const Pane& before, const Reporter& reporter
     const DeviceImage& input = before.tiles[0].image;
     if (settings.reference == Reference::Previous) return against(download(device_, input), "what it reads");
     SmoothingSettings other = settings.smoothing;
-    other.kernel =
-        static_cast<SmoothingKernel>(static_cast<int>(settings.reference) - static_cast<int>(Reference::Global));
+    other.kernel = kernelOf(settings.reference);
     other.inPlace = false;
     other.storage = Storage::Float;
     if (const std::optional<std::string> why = whyUnsupported(other, input.shape.channels))
