@@ -1,5 +1,7 @@
 #include "ui/actions.hpp"
 
+#include <imgui_internal.h>
+
 #include <algorithm>
 
 #include "ui/widgets.hpp"
@@ -29,7 +31,10 @@ const Action& actionNamed(std::string_view name) {
 
 void handleKeys(Ui& ui) {
     const ImGuiIO& io = ImGui::GetIO();
-    if (ImGui::IsPopupOpen(nullptr, ImGuiPopupFlags_AnyPopup)) return;
+    if (ImGui::IsPopupOpen(nullptr, ImGuiPopupFlags_AnyPopup)) {
+        if (!io.WantTextInput && ImGui::IsKeyPressed(ImGuiKey_Escape)) ImGui::ClosePopupsExceptModals();
+        return;
+    }
     for (const Action& action : allActions()) {
         const bool pressed = std::ranges::any_of(action.keys, [&](ImGuiKeyChord chord) {
             return io.KeyMods == (chord & ImGuiMod_Mask_) &&

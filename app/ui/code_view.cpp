@@ -3,12 +3,11 @@
 #include <algorithm>
 #include <cctype>
 
+#include "base/text.hpp"
 #include "ui/widgets.hpp"
 
 namespace warploupe::ui {
 namespace {
-
-bool inWord(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
 
 bool isAmong(std::string_view word, std::string_view spaced) {
     return spaced.find(fmt::format(" {} ", word)) != std::string_view::npos;
@@ -39,7 +38,7 @@ std::string_view paintCodeLine(ImDrawList* list, ImVec2 start, std::string_view 
     for (std::size_t at = 0; at < line.size();) {
         const std::string_view rest = line.substr(at);
         const bool isComment = inComment || rest.starts_with("//") || rest.starts_with("/*");
-        const bool isWord = !isComment && inWord(rest[0]);
+        const bool isWord = !isComment && inName(rest[0]);
         std::size_t length = 1;
         if (isComment && (inComment || rest[1] == '*')) {
             const std::size_t end = rest.find("*/", inComment ? 0 : 2);
@@ -51,7 +50,7 @@ std::string_view paintCodeLine(ImDrawList* list, ImVec2 start, std::string_view 
             while (length < rest.size() && rest[length] != '"') length += rest[length] == '\\' ? 2 : 1;
             length = std::min(length + 1, rest.size());
         } else {
-            while (length < rest.size() && inWord(rest[length]) == isWord && rest[length] != '/' && rest[length] != '"')
+            while (length < rest.size() && inName(rest[length]) == isWord && rest[length] != '/' && rest[length] != '"')
                 ++length;
         }
         const std::string_view token = rest.substr(0, length);

@@ -246,11 +246,9 @@ void Session::refreshHistogram() {
         return;
     histogramRequested_ = tile->image.buffer;
     start(sideWorker_, [this, own = *tile](const std::stop_token&) {
-        mailbox_.post(
-            [this, buffer = own.image.buffer, histogram = histogramOf(device_, own.image, own.summary, own.isSigned)] {
-                workspace_.histogramSubject = buffer;
-                workspace_.histogram = histogram;
-            });
+        mailbox_.post([this, histogram = histogramOf(device_, own.image, own.summary, own.isSigned)] {
+            workspace_.histogram = histogram;
+        });
     });
 }
 

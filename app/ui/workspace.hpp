@@ -50,7 +50,6 @@ struct Workspace {
 
     std::vector<std::string> recentFiles;
 
-    BufferPtr histogramSubject;
     Histogram histogram;
 
     Setup setup() const {

@@ -100,7 +100,7 @@ class Monkey:
         window = self.window
         self.size, self.before = window.size, set()
         self.send("windowsize", window.id, *self.size, "mousemove", 400, 10)
-        for key in "Escape", "Escape", "Escape", "ctrl+0":
+        for key in "Escape", "Escape", "Escape", "Escape", "ctrl+0":
             self.send("key", key)
         for name in "File menu", "File/New workspace", "Discard edits":
             time.sleep(1)

@@ -88,6 +88,9 @@ def test_the_last_workspace_and_recent_files_come_back(start, tmp_path, noise):
         assert window.says("noise.png") and window.says("haar, 3 levels")
         window.click("File menu", "File/New workspace")
         assert window.says("Ray-traced scene") and window.says("Iteration 6")
+        window.click("File menu")
+        window.key("Escape")
+        assert "File/Open recent" not in window.state["areas"]
         window.click("File menu", "File/Open recent", "Recent/noise.png")
         assert window.says("24 × 20")
     with start("--sample", "zone-plate") as window:

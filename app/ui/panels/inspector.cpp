@@ -4,7 +4,6 @@
 #include "ui/debugger/debugger_panels.hpp"
 #include "ui/panels/panels.hpp"
 #include "ui/program/program_panels.hpp"
-#include "ui/readout.hpp"
 #include "ui/viewer/viewer.hpp"
 #include "ui/widgets.hpp"
 

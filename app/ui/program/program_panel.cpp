@@ -10,7 +10,6 @@
 #include "capture/capture.hpp"
 #include "ui/actions.hpp"
 #include "ui/code/code_panels.hpp"
-#include "ui/drawer/drawer.hpp"
 #include "ui/program/program_panels.hpp"
 #include "ui/widgets.hpp"
 
