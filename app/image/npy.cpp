@@ -116,7 +116,7 @@ template <typename T>
 std::optional<std::string> asUnsigned(const Image& image, std::string_view dtype) {
     std::vector<T> values;
     for (const float sample : image.samples) {
-        if (!(sample >= 0 && sample <= 1)) return std::nullopt;
+        if (std::isnan(sample) || sample < 0 || sample > 1) return std::nullopt;
         values.push_back(static_cast<T>(std::lrint(sample * maximumOf<T>())));
         if (static_cast<float>(values.back() / maximumOf<T>()) != sample) return std::nullopt;
     }

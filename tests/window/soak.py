@@ -1,7 +1,8 @@
 """Seeded random actions against the real window: soak.py PROGRAM [ACTIONS [SEED]]. tests/soak runs it under sanitizers.
 
 Most actions do not wait for the work of the one before. After every round the window must come to rest in a new
-workspace, where its memory is measured. The seed fixes the choices, but what is on screen to choose from depends on timing.
+workspace, where its memory is measured. The seed fixes the choices, but what there is to choose
+from depends on timing.
 """
 
 import collections

@@ -54,13 +54,14 @@ STUDENT = {
         click("Run to barrier", "Step over"), answer("340"), choose(2), click("Page/Locals", "Go to the write")],
     4: [click("Tile/surroundings", y=0.2), answer("4"), answer("15"), click("Normalised coordinates"), answer("4"),
         click("Address x/mirror", "Address y/border"), answer("0,75"), answer("1/4")],
-    5: [answer("0.11"), choose(1), answer("49"), play_past_twenty, choose(2), enter("Seed", "7"), click("Reveal the fix")],
+    5: [answer("0.11"), choose(1), answer("49"), play_past_twenty, choose(2), enter("Seed", "7"),
+        click("Reveal the fix")],
     6: [answer("0"), click("Family", "Family/Daubechies"), answer("192"), press("Right", "Right", "Right"), choose(3),
         click("Tile/h3"), choose(3), enter("Keep", "0.5")],
     7: [answer("5"), answer("105"), click("Enter the launch"), click("Line/16", "Continue"), choose(1), press("End"),
         enter("Keep", "50")],
-    8: [choose(3), click("Card", "Card/H100 (9.0)"), choose(2), click("Map", "Map/block"), choose(1), click("Debug/race/0"),
-        click("Reveal the fix")],
+    8: [choose(3), click("Card", "Card/H100 (9.0)"), choose(2), click("Map", "Map/block"), choose(1),
+        click("Debug/race/0"), click("Reveal the fix")],
 }  # fmt: skip
 
 

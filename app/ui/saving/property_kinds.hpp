@@ -19,8 +19,8 @@ template <typename T>
 using Part = std::function<T&(Setup&)>;
 
 template <typename T>
-Property property(std::string name, Part<T> part, std::function<std::string(const T&)> format,
-                  std::function<T(std::string_view)> parse) {
+Property property(std::string name, const Part<T>& part, const std::function<std::string(const T&)>& format,
+                  const std::function<T(std::string_view)>& parse) {
     return {std::move(name), [part, format](Setup copy) { return format(part(copy)); },
             [part, parse](Setup& setup, std::string_view text) { part(setup) = parse(text); }};
 }
@@ -47,7 +47,7 @@ std::string numbersText(std::vector<T> values, double low, double high) {
 
 // Several numbers, which need not lie side by side.
 template <typename T>
-Property numbers(std::string name, std::function<std::vector<T*>(Setup&)> parts, double low, double high) {
+Property numbers(std::string name, const std::function<std::vector<T*>(Setup&)>& parts, double low, double high) {
     return {std::move(name),
             [=](Setup copy) {
                 std::vector<T> values;
@@ -62,7 +62,7 @@ Property numbers(std::string name, std::function<std::vector<T*>(Setup&)> parts,
 }
 
 template <typename T>
-Property number(std::string name, Part<T> part, double low, double high) {
+Property number(std::string name, const Part<T>& part, double low, double high) {
     return numbers<T>(std::move(name), [part](Setup& setup) { return std::vector{&part(setup)}; }, low, high);
 }
 
@@ -74,9 +74,9 @@ inline Property pair(std::string name, const Part<std::array<float, 2>>& part, d
 
 // An enumeration or a bool, by its names in any case.
 template <typename T>
-Property choice(std::string name, Part<T> part, std::span<const char* const> names) {
+Property choice(std::string name, const Part<T>& part, std::span<const char* const> names) {
     return property<T>(
-        std::move(name), std::move(part), [names](T value) { return lowerCase(nameOf(names, value)); },
+        std::move(name), part, [names](T value) { return lowerCase(nameOf(names, value)); },
         [names](std::string_view text) {
             for (std::size_t i = 0; i < names.size(); ++i) {
                 if (lowerCase(names[i]) == lowerCase(std::string(text))) return static_cast<T>(i);
@@ -86,19 +86,20 @@ Property choice(std::string name, Part<T> part, std::span<const char* const> nam
 }
 
 inline constexpr std::array noAndYes{"no", "yes"};
-inline Property flag(std::string name, Part<bool> part) { return choice(std::move(name), std::move(part), noAndYes); }
+inline Property flag(std::string name, const Part<bool>& part) { return choice(std::move(name), part, noAndYes); }
 
-inline Property words(std::string name, Part<std::string> part) {
-    return property<std::string>(std::move(name), std::move(part), std::identity(),
+inline Property words(std::string name, const Part<std::string>& part) {
+    return property<std::string>(std::move(name), part, std::identity(),
                                  [](std::string_view text) { return std::string(text); });
 }
 
 // A container, an entry to a line. Setting it replaces all.
 template <typename T>
-Property list(std::string name, Part<T> part, std::function<std::string(const typename T::value_type&)> format,
-              std::function<typename T::value_type(std::string_view)> parse) {
+Property list(std::string name, const Part<T>& part,
+              const std::function<std::string(const typename T::value_type&)>& format,
+              const std::function<typename T::value_type(std::string_view)>& parse) {
     return property<T>(
-        std::move(name), std::move(part),
+        std::move(name), part,
         [format](const T& all) {
             std::string text;
             for (const auto& entry : all) text += (text.empty() ? "" : "\n") + format(entry);
