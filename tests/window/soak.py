@@ -124,7 +124,7 @@ def main(program, actions=10_000, seed=1):
         own = dict.fromkeys(["HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME"], scratch) | {
             "WARPLOUPE_LINK": f"{scratch}/link"
         }
-        with Window(Path(program).resolve(), folder, size=(1024, 600), **own) as window:
+        with Window(Path(program).resolve(), folder, "--device", "sim", size=(1024, 600), **own) as window:
             monkey = Monkey(window, seed)
             memory = []
             try:
