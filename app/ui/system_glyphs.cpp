@@ -26,12 +26,12 @@ public:
         library_.reset(library);
         const std::unique_ptr<FcPattern, void (*)(FcPattern*)> wanted(
             FcNameParse(reinterpret_cast<const FcChar8*>("sans-serif")), FcPatternDestroy);
-        FcConfigSubstitute(nullptr, wanted.get(), FcMatchPattern);
+        FcConfigSubstitute(config_.get(), wanted.get(), FcMatchPattern);
         FcDefaultSubstitute(wanted.get());
         // Chinese, Japanese and Korean share characters but not their shapes. The user's own language comes first.
         FcPatternAddString(wanted.get(), FC_LANG, reinterpret_cast<const FcChar8*>("ja"));
         FcResult result = FcResultNoMatch;
-        fonts_.reset(FcFontSort(nullptr, wanted.get(), FcFalse, nullptr, &result));
+        fonts_.reset(FcFontSort(config_.get(), wanted.get(), FcFalse, nullptr, &result));
     }
 
     // The best outline font that has the character, or null.
@@ -58,6 +58,7 @@ private:
         return entry->second;
     }
 
+    std::unique_ptr<FcConfig, void (*)(FcConfig*)> config_{FcInitLoadConfigAndFonts(), FcConfigDestroy};
     std::unique_ptr<FT_LibraryRec_, FT_Error (*)(FT_Library)> library_{nullptr, FT_Done_FreeType};
     std::unique_ptr<FcFontSet, void (*)(FcFontSet*)> fonts_{nullptr, FcFontSetDestroy};
     std::map<const FcPattern*, FT_Face> faces_;  // The library owns them.

@@ -43,7 +43,7 @@ TEST_CASE("Exercises are judged by the live lab, and a step is the same however 
     const std::string path = folder.path() + "/own.lesson";
     writeAtomically(
         path,
-        {"\xEF\xBB\xBF# 平滑化\r\n## One\r\n@open bright-pixel\r\n@set smoothing.iteration = 1\r\n"
+        {"\xEF\xBB\xBF# 平滑化\r\n## One\r\n@open\u3000bright-pixel\r\n@set smoothing.iteration = 1\r\n"
          "画素は\r\n九つ。\r\nNine\r\npixels.\r\n@predict Lit?\r\n@answer non-zero(out)\r\n"
          "## Two\r\n@task Widen it.\r\n@check smoothing.radius >= 2\r\n@set smoothing.radius = 3\r\n## Three\r\n"});
     SimulatedDevice device("");

@@ -1,13 +1,12 @@
-"""Seeded random actions against the real window: soak.py PROGRAM [ACTIONS [SEED]]. tests/soak runs it under sanitizers.
+"""Seeded random actions against the real window: soak.py PROGRAM [ACTIONS [SEED]]. tests/soak builds PROGRAM.
 
 Most actions do not wait for the work of the one before. After every round the window must come to rest in a new
-workspace, where its memory is measured. The seed fixes the choices, but what there is to choose
+workspace, where its heap is measured. The seed fixes the choices, but what there is to choose
 from depends on timing.
 """
 
 import collections
 import random
-import re
 import shutil
 import statistics
 import sys
@@ -113,16 +112,13 @@ class Monkey:
         assert window.says("384 × 384") and window.says("Iteration 6")
 
 
-def megabytes(process):
-    return int(re.search(r"RssAnon:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1]) // 1000
-
-
 def main(program, actions=10_000, seed=1):
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         make_files(folder)
         own = dict.fromkeys(["HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME"], scratch) | {
-            "WARPLOUPE_LINK": f"{scratch}/link"
+            "WARPLOUPE_LINK": f"{scratch}/link",
+            "SOAK_HEAP": f"{scratch}/.heap",
         }
         with Window(Path(program).resolve(), folder, "--device", "sim", size=(1024, 600), **own) as window:
             monkey = Monkey(window, seed)
@@ -133,8 +129,9 @@ def main(program, actions=10_000, seed=1):
                     for _ in range(ROUND):
                         monkey.act()
                     monkey.start_afresh()
-                    memory.append(megabytes(window.process))
-                    print(f"{done} actions, {len(monkey.reached)} controls, {memory[-1]} MB", flush=True)
+                    time.sleep(1)
+                    memory.append(int((folder / ".heap").read_text()) / 1e6)
+                    print(f"{done} actions, {len(monkey.reached)} controls, {memory[-1]:.1f} MB in use", flush=True)
             except BaseException:
                 print("The last actions:", *monkey.recent, sep="\n  ")
                 raise

@@ -18,6 +18,16 @@ namespace {
 constexpr std::size_t maxLessonBytes = 1'000'000;
 constexpr std::size_t maxLessonSteps = 100;
 
+// Text from a web page has no-break spaces, and a Japanese keyboard types wide ones.
+std::string withPlainSpaces(std::string_view line) {
+    std::string plain(line);
+    for (const std::string_view space : {"\u00a0", "\u3000"}) {
+        for (std::size_t at = 0; (at = plain.find(space, at)) != std::string::npos;)
+            plain.replace(at, space.size(), " ");
+    }
+    return plain;
+}
+
 // The first word, and the rest.
 std::pair<std::string, std::string> splitWord(std::string_view text) {
     const std::size_t end = std::min(text.find_first_of(" \t"), text.size());
@@ -55,7 +65,8 @@ public:
                 blamed_ = ++number_;
                 if (g_utf8_validate_len(line.data(), line.size(), nullptr) == FALSE)
                     throw Error("it is not UTF-8 text. Save the lesson as UTF-8.");
-                take(trimmed(line));
+                take(trimmed(line.starts_with('#') || line.starts_with('@') ? withPlainSpaces(line)
+                                                                            : std::string(line)));
             }
             if (lesson_.steps.empty()) throw Error("it has no step. Start each with '## ' and its title.");
             finishStep();

@@ -184,7 +184,8 @@ void drawLessonPanel(Ui& ui) {
     if (!progress.lesson) return drawLibrary(ui);
     drawLessonHeader(ui, progress.lesson->title, "Leave this lesson, and list them all.", true);
     drawStepBars(ui, progress);
-    ImGui::PushID(progress.current());  // Each step has its own scrolling.
+    ImGui::PushID(
+        fmt::format("{} {}", progress.step, progress.lesson->source).c_str());  // Each step has its own scrolling.
     ImGui::BeginChild("step", {0, -ImGui::GetFrameHeightWithSpacing()});
     if (const LessonStep* step = progress.current())
         drawStep(ui, *step, progress);
