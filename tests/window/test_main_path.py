@@ -88,7 +88,7 @@ def test_a_large_photograph_opens_as_a_working_copy_on_the_simulator(start, devi
         pytest.skip("a card works at full size")
     Image.fromarray(np.random.default_rng(1).integers(0, 256, (600, 1024), dtype="u1")).save(tmp_path / "large.png")
     with start("large.png") as window:
-        assert window.says("working copy, 512 × 300") and window.fact("Size") == "512 × 300 float"
+        assert window.says("working copy") and window.fact("Size") == "512 × 300 float"
         window.click("Use full size")
         assert window.fact("Size") == "1024 × 600 float"
 

@@ -70,12 +70,13 @@ std::string sizeText(const Shape& shape) {
 void drawSource(Ui& ui) {
     const Source& source = ui.workspace.settings.source;
     if (!source.full || ui.workspace.settings.lab == Lab::Program) return;
-    const std::string size =
+    std::string size =
         source.isReduced() ? "working copy, " + sizeText(source.reduced->shape) : sizeText(source.full->shape);
     const std::string offer = source.useFull ? "Full size" : "Use " + sizeText(source.full->shape);
     const float gap = ImGui::GetStyle().ItemSpacing.x;
-    const float rest = sizeOfText(size).x + gap + (source.reduced ? buttonWidth(offer) + gap : 0);
-    const float spare = ImGui::GetContentRegionAvail().x - rest;
+    const float room = ImGui::GetContentRegionAvail().x - gap - (source.reduced ? buttonWidth(offer) + gap : 0);
+    if (source.isReduced() && sizeOfText(size).x > room) size = "working copy";
+    const float spare = room - sizeOfText(size).x;
     if (spare < 0 && source.reduced) actionButton(ui, "Use full size", offer);
     if (spare < 0) return;
     const bool named = spare > sizeOfText(source.name).x;
