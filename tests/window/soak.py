@@ -71,7 +71,15 @@ class Monkey:
         self.reached.add(name)
         left, top, right, bottom = areas[name]
         point = self.random.uniform(left, right), self.random.uniform(top, bottom)
-        return "mousemove", *(int(min(max(value, 2), side - 3)) for value, side in zip(point, self.size, strict=True))
+        return self.move_to(*(min(max(value, 2), side - 3) for value, side in zip(point, self.size, strict=True)))
+
+    def move_to(self, x, y):
+        """Unless that is on something to avoid, which may lie over the control that was meant."""
+        for name in AVOIDED & set(self.window.state["areas"]):
+            left, top, right, bottom = self.window.area(name)
+            if left - 3 <= x <= right + 3 and top - 3 <= y <= bottom + 3:
+                x, y = self.size[0] - 3, self.size[1] - 3
+        return "mousemove", int(x), int(y)
 
     def act(self):
         chance = self.random
@@ -91,7 +99,7 @@ class Monkey:
             self.send(*self.target(), "click", "--repeat", chance.randint(1, 8), "--delay", 2, chance.choice([4, 5]))
         else:
             self.send(*self.target(), "mousedown", 1)
-            self.send("mousemove", *(chance.randrange(2, side - 2) for side in self.size), "mouseup", 1)
+            self.send(*self.move_to(*(chance.randrange(2, side - 2) for side in self.size)), "mouseup", 1)
         if chance.random() < 0.2:
             deadline = time.monotonic() + 0.5
             self.window.wait_until(lambda: not self.window.state["busy"] or time.monotonic() > deadline)
