@@ -1,41 +1,70 @@
-# A library of every .cpp in the given folders.
-function(add_layer name)
-    list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
-    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
+# One library a folder, from the bottom up. docs/architecture.md has the picture.
+
+# Most files compile faster than the standard headers that they include, so those are compiled once.
+set(standard_headers <algorithm> <array> <atomic> <bit> <charconv> <chrono> <cmath> <cstring> <deque> <filesystem> <functional>
+    <map> <memory> <mutex> <numeric> <optional> <ranges> <set> <span> <stop_token> <string> <thread> <unordered_map> <variant>
+    <vector> <fmt/format.h>)
+set(standard_headers ${standard_headers} PARENT_SCOPE)
+
+# add_folder(NAME ON FOLDER... [USES LIBRARY...]): every .cpp in the folder, on top of the folders that it may call.
+function(add_folder name)
+    cmake_parse_arguments(PARSE_ARGV 1 folder "OWN_HEADERS" PATH "ON;USES")
+    if(NOT folder_PATH)
+        set(folder_PATH ${name})
+    endif()
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder_PATH}/*.cpp)
+    list(FILTER sources EXCLUDE REGEX /main\\.cpp$)
     add_library(${name} STATIC ${sources})
-    target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/app ${PROJECT_SOURCE_DIR}/kernels)
-    target_link_libraries(${name} PUBLIC fmt::fmt)
-    # Most of our files compile faster than the headers that they include, so they go in batches.
-    set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 20)
+    target_link_libraries(${name} PUBLIC ${folder_ON} PRIVATE ${folder_USES})
+    if(folder_OWN_HEADERS)
+        target_precompile_headers(${name} PRIVATE ${standard_headers})
+    else()
+        target_precompile_headers(${name} REUSE_FROM base)
+    endif()
+    set(folders ${folders} ${name} PARENT_SCOPE)
 endfunction()
 
-add_layer(simulator base ptx simulator)
-set_target_properties(simulator PROPERTIES UNITY_BUILD_BATCH_SIZE 8)  # Here the time goes on optimising.
-target_link_libraries(simulator PRIVATE TBB::tbb ${CMAKE_DL_LIBS})
+add_folder(base OWN_HEADERS USES resources TBB::tbb ${CMAKE_DL_LIBS})
+target_include_directories(base PUBLIC ${PROJECT_SOURCE_DIR}/app ${PROJECT_SOURCE_DIR}/kernels)
+target_link_libraries(base PUBLIC fmt::fmt)
+
+add_folder(image ON base USES vips libzip::zip)
+add_folder(ptx ON base)
+
+add_folder(simulator OWN_HEADERS ON ptx)
 # Every simulated operation rounds once, whichever instruction set it is compiled for. The rest lets loops vectorise.
 target_compile_options(simulator PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math $<$<CONFIG:Release>:-O3>)
 
-# All but the window: no OpenGL, GLFW or ImGui.
-add_layer(engine image device analysis timeline labs capture)
-cuda_object(engine ${CMAKE_CURRENT_SOURCE_DIR}/analysis/pixel_algorithms.cu)
-target_link_libraries(engine PUBLIC simulator CUDA::cudart_static PRIVATE resources vips libzip::zip reproc++)
+add_folder(device ON simulator image USES reproc++)
+target_link_libraries(device PUBLIC CUDA::cudart_static)
 
+add_folder(timeline ON device)
+
+add_folder(analysis ON timeline)
+cuda_object(analysis ${CMAKE_CURRENT_SOURCE_DIR}/analysis/statistics/pixel_algorithms.cu)
+
+add_folder(compiler ON analysis USES reproc++ capture)
+add_folder(capture ON compiler)
 add_subdirectory(prebuild)
 
-add_layer(window render ui)
-target_link_libraries(window PUBLIC engine imgui::imgui PRIVATE ${IMPLOT_LIBRARY} glfw glad::glad nlohmann_json::nlohmann_json
-    Fontconfig::Fontconfig Freetype::Freetype PNG::PNG vips)
-target_compile_options(window PRIVATE $<$<CONFIG:Release>:-O1>)  # It waits for people, and builds a third faster.
+add_folder(labs ON capture)
+add_folder(session ON labs USES nlohmann_json::nlohmann_json vips imgui::imgui ui)
+add_folder(render ON session imgui::imgui USES glfw glad::glad PNG::PNG)
+add_folder(ui ON render USES ${IMPLOT_LIBRARY} nlohmann_json::nlohmann_json Fontconfig::Fontconfig Freetype::Freetype vips)
 
-add_layer(bench ${PROJECT_SOURCE_DIR}/bench)
-target_include_directories(bench PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(bench PRIVATE engine TBB::tbb nlohmann_json::nlohmann_json)
+add_folder(bench PATH ${PROJECT_SOURCE_DIR}/bench ON labs USES TBB::tbb nlohmann_json::nlohmann_json)
+target_include_directories(bench PUBLIC ${PROJECT_SOURCE_DIR})
 
-file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
-add_executable(warploupe ${sources})
-target_include_directories(warploupe PRIVATE ${PROJECT_SOURCE_DIR})
-target_compile_definitions(warploupe PRIVATE WARPLOUPE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(warploupe PRIVATE window bench prebuilt CLI11::CLI11 nlohmann_json::nlohmann_json)
-# CLI11 and JSON are slow to optimise.
-set_target_properties(warploupe PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 20)
-target_compile_options(warploupe PRIVATE -O0)
+add_folder(cli ON ui bench USES nlohmann_json::nlohmann_json)
+target_compile_definitions(cli PUBLIC WARPLOUPE_VERSION="${PROJECT_VERSION}")
+
+# These wait for people, and build a third faster.
+foreach(folder session ui cli)
+    target_compile_options(${folder} PRIVATE $<$<CONFIG:Release>:-O1>)
+endforeach()
+
+add_executable(warploupe cli/main.cpp)
+target_link_libraries(warploupe PRIVATE cli prebuilt CLI11::CLI11)
+target_compile_options(warploupe PRIVATE -O0)  # CLI11 is slow to optimise.
+
+set(folders ${folders} PARENT_SCOPE)

@@ -4,11 +4,11 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
-#include "analysis/statistics.hpp"
+#include "analysis/statistics/statistics.hpp"
 #include "base/error.hpp"
 #include "base/platform.hpp"
 #include "base/stopwatch.hpp"
-#include "device/cuda_device.hpp"
+#include "device/cuda/cuda_device.hpp"
 
 namespace warploupe::bench {
 

@@ -4,7 +4,7 @@
 #include "base/text.hpp"
 #include "bench/bench.hpp"
 #include "bench/npp.hpp"
-#include "device/cuda_device.hpp"
+#include "device/cuda/cuda_device.hpp"
 #include "labs/smoothing/ladder.hpp"
 #include "labs/wavelets/transform.hpp"
 

@@ -1,5 +1,5 @@
 #include "analysis/explain/explanation.hpp"
-#include "analysis/rerun.hpp"
+#include "analysis/replay/rerun.hpp"
 #include "base/error.hpp"
 #include "bench/bench.hpp"
 #include "labs/smoothing/smoothing.hpp"

@@ -1,7 +1,7 @@
 #include "bench/npp.hpp"
 
 #include "base/platform.hpp"
-#include "device/cuda_check.hpp"
+#include "device/cuda/cuda_check.hpp"
 
 namespace warploupe::bench {
 namespace {

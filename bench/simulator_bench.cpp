@@ -6,10 +6,10 @@
 #include "base/error.hpp"
 #include "base/parallel.hpp"
 #include "bench/bench.hpp"
-#include "device/simulated_device.hpp"
+#include "device/sim/simulated_device.hpp"
 #include "labs/smoothing/smoothing.hpp"
 #include "labs/wavelets/transform.hpp"
-#include "simulator/block.hpp"
+#include "simulator/exec/block.hpp"
 #include "timeline/timeline.hpp"
 
 namespace warploupe::bench {

@@ -8,7 +8,7 @@
 
 #include "analysis/launch_terms.hpp"
 #include "ptx/debug_info.hpp"
-#include "simulator/block.hpp"
+#include "simulator/exec/block.hpp"
 
 namespace warploupe {
 

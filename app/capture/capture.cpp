@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <set>
 
-#include "analysis/differences.hpp"
+#include "analysis/replay/differences.hpp"
 #include "base/resources.hpp"
 #include "base/text.hpp"
-#include "device/cuda_placement.hpp"
+#include "device/cuda/cuda_placement.hpp"
 
 namespace warploupe {
 namespace {

@@ -13,9 +13,9 @@
 #include <optional>
 
 #include "analysis/checks/finding.hpp"
-#include "capture/program_build.hpp"
+#include "compiler/program_build.hpp"
 #include "device/card_process.hpp"
-#include "device/simulated_device.hpp"
+#include "device/sim/simulated_device.hpp"
 #include "timeline/step.hpp"
 
 namespace warploupe {

@@ -4,7 +4,7 @@
 #include <thread>
 
 #include "capture/capture.hpp"
-#include "capture/cuda_gdb.hpp"
+#include "capture/gdb/cuda_gdb.hpp"
 #include "cli/run_command.hpp"
 #include "cli/run_report.hpp"
 

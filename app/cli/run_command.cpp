@@ -5,11 +5,11 @@
 
 #include "analysis/checks/hints.hpp"
 #include "base/platform.hpp"
-#include "capture/compiler.hpp"
-#include "capture/cuda_gdb.hpp"
+#include "capture/gdb/cuda_gdb.hpp"
 #include "cli/run_report.hpp"
 #include "cli/values.hpp"
-#include "device/simulated_device.hpp"
+#include "compiler/compiler.hpp"
+#include "device/sim/simulated_device.hpp"
 #include "image/image_file.hpp"
 
 namespace warploupe::cli {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "capture/nvcc.hpp"
+#include "compiler/nvcc.hpp"
 #include "device/card_process.hpp"
 
 namespace warploupe::cli {

@@ -2,7 +2,7 @@
 
 #include "analysis/explain/explanation.hpp"
 #include "capture/capture.hpp"
-#include "labs/user/user_launch.hpp"
+#include "labs/code/user_launch.hpp"
 
 namespace warploupe::cli {
 

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "simulator/grid.hpp"
+#include "simulator/exec/grid.hpp"
 
 namespace warploupe::cli {
 

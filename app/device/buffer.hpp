@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <memory>
 
-#include "simulator/sampler.hpp"
+#include "simulator/texture/sampler.hpp"
 
 namespace warploupe {
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "simulator/grid.hpp"
+#include "simulator/exec/grid.hpp"
 
 namespace warploupe {
 

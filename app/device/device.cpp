@@ -1,9 +1,9 @@
 #include "device/device.hpp"
 
 #include "base/error.hpp"
-#include "device/card_probe.hpp"
-#include "device/cuda_device.hpp"
-#include "device/simulated_device.hpp"
+#include "device/cuda/card_probe.hpp"
+#include "device/cuda/cuda_device.hpp"
+#include "device/sim/simulated_device.hpp"
 
 namespace warploupe {
 

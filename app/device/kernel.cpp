@@ -4,7 +4,7 @@
 #include "base/resources.hpp"
 #include "ptx/debug_info.hpp"
 #include "ptx/parser.hpp"
-#include "simulator/program.hpp"
+#include "simulator/decode/program.hpp"
 
 namespace warploupe {
 namespace {

@@ -10,10 +10,10 @@
 #include "device/buffer.hpp"
 #include "device/kernel.hpp"
 #include "device/texture.hpp"
-#include "simulator/conduct.hpp"
-#include "simulator/grid.hpp"
-#include "simulator/heap.hpp"
-#include "simulator/run_grid.hpp"
+#include "simulator/exec/grid.hpp"
+#include "simulator/exec/run_grid.hpp"
+#include "simulator/exec/run_limits.hpp"
+#include "simulator/memory/heap.hpp"
 
 namespace warploupe {
 
@@ -91,7 +91,7 @@ struct Launch {
     std::vector<Constant> constants;
     // For a launch whose blocks read what others write. The simulator then runs them one at a time.
     std::optional<BlockOrder> order;
-    Conduct conduct;
+    RunLimits limits;
     // A card runs the blocks in about this many turns, so that no turn lasts long enough to upset a display.
     int slices = 1;
     std::shared_ptr<const sim::Heap::State> heap;  // For a captured launch, and only then: what kernels had allocated.

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "device/buffer.hpp"
-#include "simulator/texture_unit.hpp"
+#include "simulator/texture/texture_unit.hpp"
 
 namespace warploupe {
 

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "labs/code/code_lab.hpp"
 #include "labs/program/program_lab.hpp"
 #include "labs/scene.hpp"
 #include "labs/smoothing/smoothing_lab.hpp"
-#include "labs/user/code_lab.hpp"
 #include "labs/wavelets/wavelet_lab.hpp"
 
 namespace warploupe {

@@ -9,11 +9,11 @@
 #include <string>
 #include <vector>
 
-#include "analysis/statistics.hpp"
+#include "analysis/statistics/statistics.hpp"
+#include "labs/code/code_report.hpp"
 #include "labs/program/program_report.hpp"
 #include "labs/settings.hpp"
 #include "labs/smoothing/ladder.hpp"
-#include "labs/user/code_report.hpp"
 #include "timeline/step.hpp"
 
 namespace warploupe {

@@ -1,16 +1,16 @@
 #pragma once
 
-// Everything that decides what is computed. How it is shown is in ui/view.hpp.
+// Everything that decides what is computed. How it is shown is in session/view.hpp.
 
 #include <array>
 #include <memory>
 #include <optional>
 #include <string>
 
+#include "labs/code/code_settings.hpp"
 #include "labs/program/program_settings.hpp"
 #include "labs/smoothing/smoothing.hpp"
 #include "labs/texture/texture_settings.hpp"
-#include "labs/user/code_settings.hpp"
 #include "labs/wavelets/editing.hpp"
 
 namespace warploupe {

@@ -1,14 +1,15 @@
-# Compiles the gallery, the first kernel and the sample programs into the library `prebuilt`: see capture/prebuilt.hpp.
+# Compiles the gallery, the first kernel and the sample programs into the library `prebuilt`: see compiler/prebuilt.hpp.
 embed_files(no_prebuilt_resources warploupe::prebuilt)
 add_executable(prebuild main.cpp)
-target_link_libraries(prebuild PRIVATE engine $<LINK_LIBRARY:WHOLE_ARCHIVE,no_prebuilt_resources>)
+target_link_libraries(prebuild PRIVATE capture $<LINK_LIBRARY:WHOLE_ARCHIVE,no_prebuilt_resources>)
 target_compile_options(prebuild PRIVATE -O0)
 
 # The tool is linked again after any change to the engine, so its products depend only on the files that shape them.
 set(assets ${PROJECT_SOURCE_DIR}/assets)
 set(capture ${PROJECT_SOURCE_DIR}/app/capture)
-set(kernel_recipe main.cpp ${capture}/nvcc.cpp ${capture}/kernel_compiler.cpp ${capture}/build_products.cpp ${capture}/prebuilt.cpp)
-file(GLOB program_recipe CONFIGURE_DEPENDS ${capture}/program_compiler.cpp ${capture}/host_frames.cpp ${assets}/compat/* ${assets}/runtime/*
+set(compiler ${PROJECT_SOURCE_DIR}/app/compiler)
+set(kernel_recipe main.cpp ${compiler}/nvcc.cpp ${compiler}/kernel_compiler.cpp ${compiler}/build_products.cpp ${compiler}/prebuilt.cpp)
+file(GLOB program_recipe CONFIGURE_DEPENDS ${compiler}/program_compiler.cpp ${compiler}/host_frames.cpp ${assets}/compat/* ${assets}/runtime/*
     ${capture}/runtime/calls_*.cpp ${capture}/runtime/entry_points.* ${capture}/runtime/protocol.hpp)
 set(command prebuild ${CUDAToolkit_NVCC_EXECUTABLE} ${CMAKE_CXX_COMPILER} ${CMAKE_ADDR2LINE} ${CMAKE_OBJDUMP})
 set(default_card t4)

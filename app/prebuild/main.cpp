@@ -5,9 +5,9 @@
 #include <cstdlib>
 
 #include "base/text.hpp"
-#include "capture/kernel_compiler.hpp"
-#include "capture/prebuilt.hpp"
-#include "capture/program_compiler.hpp"
+#include "compiler/kernel_compiler.hpp"
+#include "compiler/prebuilt.hpp"
+#include "compiler/program_compiler.hpp"
 
 namespace warploupe {
 namespace {

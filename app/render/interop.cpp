@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/platform.hpp"
-#include "device/cuda_check.hpp"
+#include "device/cuda/cuda_check.hpp"
 
 namespace warploupe {
 namespace {

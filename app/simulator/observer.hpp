@@ -3,8 +3,8 @@
 #include <array>
 #include <cstdint>
 
-#include "simulator/op.hpp"
-#include "simulator/texture_unit.hpp"
+#include "simulator/decode/op.hpp"
+#include "simulator/texture/texture_unit.hpp"
 
 namespace warploupe::sim {
 

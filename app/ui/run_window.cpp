@@ -7,8 +7,8 @@
 #include "base/platform.hpp"
 #include "image/image_file.hpp"
 #include "render/window.hpp"
+#include "session/session.hpp"
 #include "ui/panels/panels.hpp"
-#include "ui/session.hpp"
 #include "ui/widgets.hpp"
 
 namespace warploupe::ui {

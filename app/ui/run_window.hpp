@@ -4,10 +4,10 @@
 #include <optional>
 #include <string>
 
-#include "capture/nvcc.hpp"
+#include "compiler/nvcc.hpp"
 #include "image/samples.hpp"
 #include "labs/settings.hpp"
-#include "ui/code/document.hpp"
+#include "session/code/document.hpp"
 
 namespace warploupe::ui {
 

@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "render/tile_renderer.hpp"
-#include "ui/commands.hpp"
-#include "ui/workspace.hpp"
+#include "session/commands.hpp"
+#include "session/workspace.hpp"
 
 namespace warploupe::ui {
 

@@ -8,7 +8,7 @@
 #include "analysis/checks/race_check.hpp"
 #include "analysis/checks/texture_check.hpp"
 #include "base/text.hpp"
-#include "simulator/fault.hpp"
+#include "simulator/exec/fault.hpp"
 
 namespace warploupe {
 namespace {
@@ -41,7 +41,7 @@ public:
         : Observer({true, true, true}),
           log_(kernel, source, grid),
           arrays_(source, memory, given),
-          loops_(log_, memory.conduct) {}
+          loops_(log_, memory.limits) {}
 
     void onBlockStart(const sim::Block& block) override {
         arrays_.startBlock();
@@ -129,15 +129,15 @@ CheckResult checkGrid(const Kernel& kernel, const Grid& grid, sim::Memory& memor
     const std::int64_t blocks = grid.blocks.count();
     if (blocks >= (std::int64_t{1} << 32) / grid.threads.count())
         throw Error("The simulator checks launches of up to 4 billion threads, and this one has more.");
-    memory.conduct.skipsBadAccesses = true;
-    memory.conduct.budget = std::min(memory.conduct.budget, maxBudget);
+    memory.limits.skipsBadAccesses = true;
+    memory.limits.budget = std::min(memory.limits.budget, maxBudget);
     const SourceMap source(kernel, Build::Debug);
     Checkers checkers(kernel, source, grid, memory, arrays);
     sim::Block block(source.program, grid, memory, &checkers);
     CheckResult result;
     try {
         for (std::int64_t turn = 0; turn < blocks; ++turn) {
-            block.start(grid.blocks.positionOf(blockInTurn(turn, blocks, order, memory.conduct.seed)));
+            block.start(grid.blocks.positionOf(blockInTurn(turn, blocks, order, memory.limits.seed)));
             block.run(sim::Block::noLimit, supervision.stop);
             if (supervision.onProgress && turn % 16 == 15)
                 supervision.onProgress(static_cast<double>(turn) / static_cast<double>(blocks));

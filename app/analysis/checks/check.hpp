@@ -21,7 +21,7 @@ struct CheckResult {
 };
 
 // The launch really runs on `memory`, which must be for the kernel's Build::Debug, with its parameters set.
-// Bad accesses are skipped, and memory.conduct gives the budget and the seed. A buffer that is not among `arrays`
+// Bad accesses are skipped, and memory.limits gives the budget and the seed. A buffer that is not among `arrays`
 // counts as initialised. The grid must be valid. Throws an Error for what the simulator cannot do, or Cancelled.
 CheckResult checkGrid(const Kernel& kernel, const Grid& grid, sim::Memory& memory, std::span<CheckedArray> arrays,
                       BlockOrder order = BlockOrder::Forward, const Supervision& supervision = {});

@@ -5,7 +5,7 @@
 
 #include "analysis/checks/check.hpp"
 #include "analysis/checks/texture_check.hpp"
-#include "analysis/rerun.hpp"
+#include "analysis/replay/rerun.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "device/cards.hpp"

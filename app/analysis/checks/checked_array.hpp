@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "ptx/debug_info.hpp"
-#include "simulator/region.hpp"
+#include "simulator/memory/region.hpp"
 
 namespace warploupe {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "simulator/grid.hpp"
+#include "simulator/exec/grid.hpp"
 
 namespace warploupe {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "analysis/debugger/replay.hpp"
-#include "analysis/traffic.hpp"
+#include "analysis/replay/replay.hpp"
+#include "analysis/traffic/traffic.hpp"
 #include "base/error.hpp"
 
 namespace warploupe {

@@ -8,12 +8,12 @@
 
 namespace warploupe {
 
-LoopCheck::LoopCheck(FindingLog& log, Conduct& conduct)
-    : log_(log), conduct_(conduct), budget_(conduct.budget), window_(std::min<std::int64_t>(budget_ / 2, 2'000'000)) {}
+LoopCheck::LoopCheck(FindingLog& log, RunLimits& limits)
+    : log_(log), limits_(limits), budget_(limits.budget), window_(std::min<std::int64_t>(budget_ / 2, 2'000'000)) {}
 
 void LoopCheck::onBlockStart() {
     recent_.clear();
-    conduct_.budget = budget_;
+    limits_.budget = budget_;
 }
 
 void LoopCheck::noteRecent(const sim::Context& context) {

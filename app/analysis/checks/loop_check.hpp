@@ -9,16 +9,16 @@ namespace warploupe {
 // step.
 class LoopCheck {
 public:
-    LoopCheck(FindingLog& log, Conduct& conduct);
-    ~LoopCheck() { conduct_.budget = budget_; }
+    LoopCheck(FindingLog& log, RunLimits& limits);
+    ~LoopCheck() { limits_.budget = budget_; }
     LoopCheck(const LoopCheck&) = delete;
     LoopCheck& operator=(const LoopCheck&) = delete;
 
     void onBlockStart();
     void onInstruction(const sim::Context& context) {
-        if (context.block->steps() + window_ >= conduct_.budget && context.lanes != 0) noteRecent(context);
+        if (context.block->steps() + window_ >= limits_.budget && context.lanes != 0) noteRecent(context);
     }
-    void charge(std::int64_t instructions) { conduct_.budget -= instructions; }
+    void charge(std::int64_t instructions) { limits_.budget -= instructions; }
     // Returns false if the block was in no loop of the user's.
     bool report(const sim::Block& block);
 
@@ -26,7 +26,7 @@ private:
     void noteRecent(const sim::Context& context);
 
     FindingLog& log_;
-    Conduct& conduct_;
+    RunLimits& limits_;
     std::int64_t budget_;
     std::int64_t window_;            // The last part of the budget, which is watched.
     std::map<int, Witness> recent_;  // By program counter: a thread that has been there near the budget's end.

@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "analysis/checks/mark_flow.hpp"
-#include "analysis/fetches.hpp"
+#include "analysis/replay/fetches.hpp"
 
 namespace warploupe {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "analysis/fetches.hpp"
+#include "analysis/replay/fetches.hpp"
 #include "base/error.hpp"
 #include "base/platform.hpp"
 #include "base/text.hpp"

@@ -3,7 +3,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "simulator/block.hpp"
+#include "simulator/exec/block.hpp"
 
 namespace warploupe {
 

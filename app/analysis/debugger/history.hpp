@@ -3,7 +3,7 @@
 #include <functional>
 #include <optional>
 
-#include "analysis/debugger/replay.hpp"
+#include "analysis/replay/replay.hpp"
 
 namespace warploupe {
 

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "analysis/fetches.hpp"
+#include "analysis/replay/fetches.hpp"
 
 namespace warploupe {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <deque>
 
-#include "analysis/debugger/replay.hpp"
 #include "analysis/explain/explanation.hpp"
+#include "analysis/replay/replay.hpp"
 
 namespace warploupe {
 

@@ -4,7 +4,7 @@
 #include <ranges>
 
 #include "analysis/explain/data_flow.hpp"
-#include "analysis/fetches.hpp"
+#include "analysis/replay/fetches.hpp"
 
 namespace warploupe {
 

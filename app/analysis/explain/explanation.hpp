@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "analysis/debugger/variable_view.hpp"
-#include "simulator/texture_unit.hpp"
+#include "simulator/texture/texture_unit.hpp"
 #include "timeline/step.hpp"
 
 namespace warploupe {

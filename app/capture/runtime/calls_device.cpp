@@ -6,7 +6,7 @@
 #include <climits>
 
 #include "capture/runtime/runtime.hpp"
-#include "simulator/console.hpp"
+#include "simulator/exec/console.hpp"
 
 namespace warploupe::runtime {
 namespace {

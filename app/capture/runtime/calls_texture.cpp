@@ -4,7 +4,7 @@
 #include <climits>
 
 #include "capture/runtime/runtime.hpp"
-#include "device/cuda_texture.hpp"
+#include "device/cuda/cuda_texture.hpp"
 
 namespace warploupe::runtime {
 namespace {

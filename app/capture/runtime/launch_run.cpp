@@ -8,7 +8,7 @@
 #include "analysis/checks/hints.hpp"
 #include "base/stopwatch.hpp"
 #include "capture/runtime/launch_binding.hpp"
-#include "simulator/fault.hpp"
+#include "simulator/exec/fault.hpp"
 #include "simulator/observer.hpp"
 
 namespace warploupe::runtime {
@@ -159,7 +159,7 @@ void runLaunch(Runtime& runtime, ProgramLaunch& made) {
     Launch& launch = made.launch;
     const std::vector<Allocation*> bound = bindArguments(runtime, launch);
     const sim::Program& program = launch.kernel.program();
-    launch.conduct = {.skipsBadAccesses = true, .budget = runtime.options.budget};
+    launch.limits = {.skipsBadAccesses = true, .budget = runtime.options.budget};
     launch.heap = runtime.heap;
     if (hasInstruction(program, dependsOnOrder)) launch.order = BlockOrder::Forward;
     if (hasInstruction(program, [](const ptx::Instruction& each) { return mentionsName(each, "%clock"); }))

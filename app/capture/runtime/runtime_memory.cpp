@@ -5,7 +5,7 @@
 #include "analysis/checks/checked_array.hpp"
 #include "base/text.hpp"
 #include "capture/runtime/runtime.hpp"
-#include "simulator/memory.hpp"
+#include "simulator/memory/memory.hpp"
 
 namespace warploupe::runtime {
 namespace {

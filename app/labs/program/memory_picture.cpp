@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "analysis/debugger/replay.hpp"
+#include "analysis/replay/replay.hpp"
 #include "base/cancellation.hpp"
 #include "base/text.hpp"
 #include "capture/capture.hpp"

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "capture/cuda_gdb.hpp"
+#include "capture/gdb/cuda_gdb.hpp"
+#include "labs/code/buffer_tiles.hpp"
 #include "labs/program/memory_picture.hpp"
-#include "labs/user/buffer_tiles.hpp"
 
 namespace warploupe {
 namespace {

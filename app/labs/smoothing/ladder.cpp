@@ -2,9 +2,9 @@
 
 #include <limits>
 
-#include "analysis/statistics.hpp"
+#include "analysis/statistics/statistics.hpp"
 #include "base/cancellation.hpp"
-#include "device/cuda_device.hpp"
+#include "device/cuda/cuda_device.hpp"
 
 namespace warploupe {
 namespace {

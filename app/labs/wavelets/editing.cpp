@@ -5,7 +5,7 @@
 #include <numbers>
 #include <random>
 
-#include "analysis/statistics.hpp"
+#include "analysis/statistics/statistics.hpp"
 #include "base/error.hpp"
 #include "base/parallel.hpp"
 

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "session/lessons/judging.hpp"
 #include "ui/actions.hpp"
-#include "ui/lessons/judging.hpp"
 #include "ui/lessons/prose.hpp"
 #include "ui/panels/panels.hpp"
 #include "ui/widgets.hpp"

@@ -10,10 +10,10 @@
 #include "base/platform.hpp"
 #include "base/text.hpp"
 #include "image/image_file.hpp"
+#include "session/saving/run_export.hpp"
+#include "session/saving/workspace_file.hpp"
 #include "ui/panels/panels.hpp"
-#include "ui/saving/recorder.hpp"
 #include "ui/saving/run_options.hpp"
-#include "ui/saving/workspace_file.hpp"
 #include "ui/widgets.hpp"
 
 namespace warploupe::ui {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ui/commands.hpp"
-#include "ui/workspace.hpp"
+#include "session/commands.hpp"
+#include "session/workspace.hpp"
 
 namespace warploupe::ui {
 

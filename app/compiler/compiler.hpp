@@ -1,0 +1,22 @@
+#pragma once
+
+#include <memory>
+
+#include "compiler/nvcc.hpp"
+#include "device/kernel.hpp"
+
+namespace warploupe {
+
+struct Compiled {
+    std::shared_ptr<const KernelModule> module;
+    std::vector<Diagnostic> warnings;
+    std::vector<std::string> headers;  // The user's own, which the file includes.
+};
+
+// Compiles `text` as the file at `path`, twice: optimised and with -G. The module keeps that text and the user's
+// headers, as they were. If `kernel` is a template with its arguments, as in "blur<3>", it is instantiated.
+// Shipped code needs no compiler: see prebuilt.hpp. Throws as requireToolchain and CompileStage::run do.
+Compiled compileKernels(const std::string& path, const std::string& text, const CompileOptions& options = {},
+                        const std::string& kernel = {}, const std::stop_token& stop = {});
+
+}  // namespace warploupe

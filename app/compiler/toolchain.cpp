@@ -1,0 +1,80 @@
+#include "compiler/toolchain.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <reproc++/run.hpp>
+
+#include "base/error.hpp"
+#include "base/platform.hpp"
+#include "base/text.hpp"
+#include "device/cards.hpp"
+
+namespace warploupe {
+namespace {
+
+constexpr const char* condaToolPrefix = "x86_64-conda-linux-gnu-";
+
+// conda's tools come first, since they are on PATH only to serve its nvcc.
+std::string findHostTool(const std::string& name) {
+    for (const std::string& candidate : {condaToolPrefix + name, name}) {
+        if (const std::vector<std::string> found = findPrograms(candidate); !found.empty()) return found.front();
+    }
+    return {};
+}
+
+bool knowsCapability(const std::string& nvcc, int capability) {
+    return outputOf({nvcc, "--list-gpu-arch"}).find(fmt::format("compute_{}\n", capability)) != std::string::npos;
+}
+
+std::string findNvcc(int capability) {
+    const std::vector<std::string> all = findPrograms("nvcc");
+    if (all.empty()) return {};
+    return *std::find_if(all.begin(), all.end() - 1, [&](auto& nvcc) { return knowsCapability(nvcc, capability); });
+}
+
+}  // namespace
+
+std::string Toolchain::missing() const {
+    std::vector<const char*> names;
+    if (nvcc.empty()) names.push_back("nvcc");
+    if (hostCompiler.empty()) names.push_back("g++");
+    if (addr2line.empty()) names.push_back("addr2line");
+    return listAlternatives(names);
+}
+
+int Toolchain::cudaVersion() const {
+    const std::string banner = outputOf({nvcc, "--version"});
+    const std::size_t at = banner.find("release ");
+    if (at == banner.npos) throw Error("'{}' does not tell its release.", nvcc);
+    const std::string release = banner.substr(at + std::strlen("release "));
+    return std::stoi(release) * 1000 + std::stoi(release.substr(release.find('.') + 1)) * 10;
+}
+
+bool Toolchain::isFromConda() const { return fileNameOf(hostCompiler).starts_with(condaToolPrefix); }
+
+Toolchain findToolchain(int capability) {
+    return {findNvcc(capability), findHostTool("g++"), findHostTool("addr2line")};
+}
+
+Toolchain requireToolchain(int capability) {
+    Toolchain tools = findToolchain(capability);
+    if (const std::string missing = tools.missing(); !missing.empty())
+        throw Error("Cannot compile: there is no {} on PATH. {}", missing, toolchainRemedy);
+    if (!knowsCapability(tools.nvcc, capability)) {
+        throw Error(
+            "No nvcc on PATH compiles for compute capability {}. CUDA 12.9 serves every card here; 13 dropped those "
+            "before 7.5.",
+            capabilityText(capability));
+    }
+    return tools;
+}
+
+std::string outputOf(const std::vector<std::string>& command) {
+    std::string output;
+    const auto [status, error] = reproc::run(command, {}, reproc::sink::string(output), reproc::sink::null);
+    if (error) throw Error("Cannot run '{}': {}.", command[0], error.message());
+    if (status != 0) throw Error("'{}' failed with status {}.", command[0], status);
+    return output;
+}
+
+}  // namespace warploupe

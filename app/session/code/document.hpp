@@ -1,0 +1,96 @@
+#pragma once
+
+// The file that is open in "My code" and "Program", and the commands that work on it.
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "analysis/checks/finding.hpp"
+#include "compiler/nvcc.hpp"
+#include "labs/code/gallery.hpp"
+
+namespace warploupe::ui {
+
+struct Document {
+    std::string path;
+    bool isOnDisk = true;  // A sample or a mistake from the gallery gets its file when it is first saved.
+    // With LF line ends and no BOM. Saving puts back what the file had, and leaves all other bytes alone.
+    std::string text;
+    std::string savedText;
+    bool hasCrlf = false;
+    bool hasBom = false;
+
+    std::vector<std::string> earlier;  // To undo and to redo.
+    std::vector<std::string> later;
+    int revision = 0;  // Changes when anything but typing changes the text.
+    int cursor = 0;    // Where that happened.
+
+    std::string instance;     // A template kernel with its arguments, to instantiate.
+    bool isCompiled = false;  // The errors, the warnings and the launch are those of this very text.
+    std::vector<Finding> errors;
+    std::vector<Finding> warnings;
+
+    const Mistake* mistake = nullptr;
+    bool showsFix = false;
+    bool isHeld = false;  // It came with a workspace or a lesson, and is not compiled until the user allows it.
+
+    bool isEdited() const { return text != savedText; }
+    bool definesMain() const;
+    // The text or the saved text, as the file would hold it.
+    std::string bytesOf(std::string_view version) const;
+};
+
+Document documentOf(const std::string& path, std::string_view bytes);
+
+inline bool isCodeFile(const std::string& path) { return extensionOf(path) == ".cu" || extensionOf(path) == ".cuh"; }
+
+// What a program is run with.
+struct ProgramInput {
+    std::vector<std::string> otherSources;
+    std::vector<std::string> arguments;
+    std::string text;  // Its standard input.
+    bool operator==(const ProgramInput&) const = default;
+};
+
+// A document with all that it is built and run with.
+struct OpenCode {
+    Document document;
+    CompileOptions options;
+    ProgramInput input;
+
+    bool isProgram() const { return document.definesMain() || !input.otherSources.empty(); }
+};
+
+// What the window must ask before it goes on.
+enum class Question { None, Unsaved, ChangedOnDisk };
+enum class Answer { Save, Discard, Cancel };
+
+struct NewCode {};
+struct EditCopy {};
+struct OpenMistake {
+    const Mistake* mistake;
+};
+struct OpenProgram {
+    std::size_t sample;
+};
+struct RunProgram {};
+struct AllowCode {};
+struct ShowFix {
+    bool shown;
+};
+struct EditText {
+    std::string text;
+};
+struct UndoEdit {
+    bool back;
+};
+struct SaveCode {};
+struct Instantiate {
+    std::string kernel;
+};
+using CodeCommand = std::variant<NewCode, EditCopy, OpenMistake, OpenProgram, RunProgram, AllowCode, ProgramInput,
+                                 ShowFix, EditText, UndoEdit, SaveCode, Instantiate, CompileOptions, Answer>;
+
+}  // namespace warploupe::ui

@@ -1,0 +1,221 @@
+#include "session/lessons/lesson_player.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "session/lessons/cues.hpp"
+#include "session/lessons/facts.hpp"
+#include "session/lessons/judging.hpp"
+#include "session/saving/properties.hpp"
+#include "session/saving/workspace_file.hpp"
+#include "ui/widgets.hpp"
+
+namespace warploupe::ui {
+
+LessonPlayer::LessonPlayer(Device& device, Workspace& workspace, std::function<void(const Command&)> apply)
+    : device_(device), workspace_(workspace), progress_(workspace.lesson), apply_(std::move(apply)) {}
+
+void LessonPlayer::attempt(const std::function<void()>& work) {
+    try {
+        work();
+    } catch (const std::exception& error) {
+        cancel();
+        workspace_.notice = {Notice::Kind::Failure, error.what()};
+    }
+}
+
+void LessonPlayer::handle(const LessonCommand& command) {
+    attempt([&] { std::visit([this](const auto& specific) { take(specific); }, command); });
+}
+
+void LessonPlayer::cancel() {
+    moves_.clear();
+    progress_.isSettingUp = isOpening_ = isShowingSolution_ = false;
+    if (progress_.attempt.state == Attempt::State::Trying) progress_.attempt = {};
+}
+
+void LessonPlayer::take(const ShowLessons& command) {
+    cancel();
+    opened_ = {};
+    progress_ = {.isShown = command.shown};
+    if (!command.shown) return;
+    // One that cannot be read is reported, and the others are still listed.
+    for (const std::string& source : lessonSources()) attempt([&] { progress_.library.push_back(readLesson(source)); });
+}
+
+void LessonPlayer::take(const StartLesson& command) {
+    const LessonPtr lesson = readLesson(command.source);
+    take(ShowLessons{true});
+    progress_.lesson = lesson;
+    take(GoToStep{command.step});
+}
+
+void LessonPlayer::take(const GoToStep& command) {
+    if (!progress_.lesson) return;
+    const std::vector<LessonStep>& steps = progress_.lesson->steps;
+    cancel();
+    progress_.step = std::clamp(command.step, 0, static_cast<int>(steps.size()));
+    progress_.attempt = {};
+    progress_.isReady = false;
+    workspace_.notice.reset();
+    if (progress_.current() == nullptr) return;
+
+    int first = progress_.step;
+    while (steps[first].opens.empty()) --first;
+    const std::optional<Document>& document = workspace_.document;
+    const bool hasCode = document && document->revision == opened_.revision && !document->isEdited();
+    if (first != opened_.step || (opened_.revision && !hasCode)) queueOpening(first);
+
+    std::vector<Cue> cues;
+    const auto inherit = [&](const std::vector<Cue>& earlier) {
+        std::ranges::copy_if(earlier, std::back_inserter(cues), [](const Cue& cue) { return cue.value.has_value(); });
+    };
+    for (int i = first; i < progress_.step; ++i) {
+        inherit(steps[i].cues);
+        if (const std::optional<Exercise>& exercise = steps[i].exercise) inherit(exercise->cues);
+    }
+    cues.insert(cues.end(), steps[progress_.step].cues.begin(), steps[progress_.step].cues.end());
+    queueCues(cues, [this] {
+        Setup setup = opened_.setup;
+        if (!opened_.revision) keepCode(setup);
+        setup.view.takeAppearanceOf(workspace_.view);
+        return setup;
+    });
+    moves_.emplace_back([this] { progress_.isReady = true; });
+    progress_.isSettingUp = true;
+    apply_(Play{false});
+}
+
+void LessonPlayer::keepCode(Setup& setup) const {
+    setup.settings.code = workspace_.settings.code;
+    setup.settings.program = workspace_.settings.program;
+    setup.card = workspace_.compileOptions.card;
+}
+
+void LessonPlayer::queueOpening(int step) {
+    const Command command = commandToOpen(*progress_.lesson, progress_.lesson->steps[step].opens);
+    const auto* file = std::get_if<OpenFile>(&command);
+    const bool isWorkspace = file != nullptr && extensionOf(file->path) == workspaceExtension;
+    const bool isCode = file != nullptr ? isCodeFile(file->path) : std::holds_alternative<CodeCommand>(command);
+    opened_ = {};
+    const auto before = std::make_shared<std::pair<Source, int>>();
+    const auto now = [this] {
+        return std::pair{workspace_.settings.source, workspace_.document ? workspace_.document->revision : 0};
+    };
+    moves_.emplace_back([=, this] {
+        // Whatever was slow about the last settings need not happen to the new image.
+        Setup plain{.settings = {.source = workspace_.settings.source, .iteration = 0}, .view = workspace_.view};
+        keepCode(plain);
+        plain.card = &defaultCard();
+        if (!isWorkspace && !(workspace_.document && workspace_.document->isEdited())) apply_(plain);
+        workspace_.notice.reset();
+        *before = now();
+        isOpening_ = true;
+        apply_(command);
+    });
+    moves_.emplace_back([=, this] {
+        isOpening_ = false;
+        if (now() == *before) return cancel();  // It failed, or the user kept unsaved edits.
+        opened_ = {
+            step,
+            workspace_.setup(),
+        };
+        if ((isCode || isWorkspace) && workspace_.document) opened_.revision = workspace_.document->revision;
+        if (isWorkspace) return;
+        const Settings& found = workspace_.settings;
+        Setup& setup = opened_.setup = {.settings = {found.source}};
+        if (!isCode) return;
+        keepCode(setup);
+        setup.settings.lab = found.lab;
+        setup.view.showEditor();
+    });
+}
+
+void LessonPlayer::queueCues(const std::vector<Cue>& cues, const std::function<Setup()>& start) {
+    const auto isAction = [](const Cue& cue) { return !cue.value; };
+    for (auto next = cues.begin();; ++next) {
+        const auto action = std::find_if(next, cues.end(), isAction);
+        const std::function<Setup()> from = next == cues.begin() ? start : nullptr;
+        if (from || action != next) {
+            moves_.emplace_back([this, from, batch = std::vector(next, action)] {
+                Setup setup = from ? from() : workspace_.setup();
+                for (const Cue& cue : batch) setProperty(setup, cue.name, cue.value.value_or(""));
+                requireConsistent(setup.settings);
+                apply_(setup);
+                // A capture belongs to the card that it was built for, so that is what going back must restore.
+                if (setup.card != opened_.setup.card) opened_.step = -1;
+            });
+        }
+        if (action == cues.end()) return;
+        moves_.emplace_back([this, &wanted = actionNamed(action->name)] {
+            if (!wanted.isEnabled(workspace_)) throw Error("The lesson cannot do '{}' here. Press Reset.", wanted.name);
+            apply_(wanted.command(workspace_));
+        });
+        next = action;
+    }
+}
+
+const Exercise* LessonPlayer::openExercise(Exercise::Kind kind) const {
+    const LessonStep* step = progress_.current();
+    const bool isOpen = step != nullptr && progress_.isReady && progress_.attempt.state == Attempt::State::Open;
+    return isOpen && step->exercise && step->exercise->kind == kind ? &*step->exercise : nullptr;
+}
+
+void LessonPlayer::take(const ShowSolution&) {
+    const Exercise* task = openExercise(Exercise::Kind::Task);
+    if (task == nullptr || !moves_.empty()) return;
+    // From the step's start, since the student may have gone anywhere.
+    take(GoToStep{progress_.step});
+    queueCues(task->cues);
+    isShowingSolution_ = true;
+}
+
+void LessonPlayer::take(const Predict& command) {
+    const Exercise* prediction = openExercise(Exercise::Kind::Prediction);
+    if (prediction == nullptr) return;
+    progress_.attempt = {Attempt::State::Trying, command.answer};
+    queueCues(prediction->cues);
+    moves_.emplace_back([this, command, prediction] { judge(*prediction, command.answer); });
+}
+
+void LessonPlayer::judge(const Exercise& prediction, const std::string& given) {
+    std::optional<std::string> actual;
+    bool isRight = false;
+    for (const Choice& choice : prediction.choices) {
+        if (isRight || choice.checks.empty() || !allHold(device_, workspace_, choice.checks)) continue;
+        actual = choice.text;
+        isRight = choice.text == given;
+    }
+    if (!prediction.fact.empty()) actual = factOf(device_, workspace_, prediction.fact);
+    if (!actual) throw Error("The lab has no answer to this as it stands. Press Reset to set the step up again.");
+    if (const std::vector<double> number = readingsOf(*actual); !prediction.fact.empty() && !number.empty()) {
+        const double margin = std::max(prediction.tolerance, 1e-5 * std::abs(number[0]));
+        isRight =
+            std::ranges::any_of(readingsOf(given), [&](double each) { return std::abs(each - number[0]) <= margin; });
+        actual = formatValue(number[0]);
+    }
+    progress_.attempt = {isRight ? Attempt::State::Right : Attempt::State::Wrong, given, *actual};
+    if (isRight) progress_.solved.insert(progress_.step);
+}
+
+bool LessonPlayer::waitsForUser() const {
+    return workspace_.question != Question::None || (isOpening_ && workspace_.holdsCode());
+}
+
+bool LessonPlayer::advance() {
+    if (waitsForUser() || (workspace_.playing && !moves_.empty())) return false;
+    if (!moves_.empty()) {
+        const std::function<void()> move = std::move(moves_.front());
+        moves_.pop_front();
+        attempt(move);
+        if (moves_.empty()) progress_.isSettingUp = false;
+        return true;
+    }
+    const Exercise* task = openExercise(Exercise::Kind::Task);
+    if (task == nullptr || !allHold(device_, workspace_, task->checks)) return false;
+    progress_.attempt.state = isShowingSolution_ ? Attempt::State::Shown : Attempt::State::Right;
+    if (!isShowingSolution_) progress_.solved.insert(progress_.step);
+    return true;
+}
+
+}  // namespace warploupe::ui

@@ -1,0 +1,163 @@
+#include "session/saving/run_export.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.hpp"
+#include "image/codecs.hpp"
+#include "image/image_file.hpp"
+
+namespace warploupe::ui {
+namespace {
+
+constexpr int mostFrames = 1000;
+// ImageMagick holds all frames at once, at 16 bytes a pixel.
+constexpr std::size_t mostGifPixels = 100'000'000;
+
+int framesOf(const ExportRun& request) { return (request.last - request.first) / request.every + 1; }
+bool isGif(const ExportRun& request) { return extensionOf(request.path) == ".gif"; }
+
+// In the viewer's range, and opaque.
+Image shownColours(const Image& buffer, Range range) {
+    Image colours({buffer.shape.width, buffer.shape.height, 3, 3});
+    const int channels = buffer.shape.channels;
+    for (std::size_t i = 0; i < colours.samples.size(); ++i) {
+        const float value = buffer.samples[i / 3 * channels + (channels < 3 ? 0 : i % 3)];
+        colours.samples[i] = (value - range.low) / (range.high - range.low);
+    }
+    return colours;
+}
+
+}  // namespace
+
+struct Recorder::Run {
+    ExportRun request;
+    std::vector<std::string> files;
+    int positionBefore = 0;
+    int done = 0;
+    Shape shape;  // Of the GIF. A later frame of another size is cut or padded.
+    std::vector<std::uint8_t> rgb;
+
+    int position() const { return request.first + done * request.every; }
+
+    void write(const Image& frame, int number) {
+        if (!isGif(request)) return saveImage(frame, files[number]);
+        if (number == 0) shape = frame.shape;
+        if (shape.pixels() * framesOf(request) > mostGifPixels) {
+            throw Error("A GIF of {} × {} can have {} frames, and this would have {}. Take fewer, or save PNGs.",
+                        shape.width, shape.height, mostGifPixels / shape.pixels(), framesOf(request));
+        }
+        rgb.resize(shape.samples() * (number + 1));
+        for (int y = 0; y < std::min(shape.height, frame.shape.height); ++y) {
+            std::transform(frame.pixel(0, y), frame.pixel(std::min(shape.width, frame.shape.width), y),
+                           &rgb[3 * (number * shape.pixels() + static_cast<std::size_t>(y) * shape.width)], toByte);
+        }
+    }
+};
+
+std::vector<std::string> filesOf(const ExportRun& request) {
+    if (!isGif(request) && extensionOf(request.path) != ".png") throw Error("The name must end in .gif or .png.");
+    if (request.first > request.last) throw Error("The run must not end before it starts.");
+    if (framesOf(request) > mostFrames)
+        throw Error("That is {} frames, and the limit is {}.", withCommas(framesOf(request)), withCommas(mostFrames));
+    if (isGif(request)) return {request.path};
+    std::vector<std::string> files;
+    for (int position = request.first; position <= request.last; position += request.every) {
+        files.push_back(fmt::format("{}-{:0{}}.png", request.path.substr(0, request.path.size() - 4), position,
+                                    request.last < 10'000 ? 4 : 6));
+    }
+    return files;
+}
+
+Recorder::Recorder(Device& device, Workspace& workspace, Mailbox& mailbox, const std::function<void()>& wake,
+                   std::function<void(int)> seek)
+    : device_(device), workspace_(workspace), mailbox_(mailbox), seek_(std::move(seek)), worker_(wake) {}
+
+void Recorder::start(const ExportRun& request) {
+    cancel();
+    try {
+        const std::vector<std::string> files = filesOf(request);
+        requireWritable(files[0]);
+        run_ = std::make_shared<Run>(Run{request, files, workspace_.settings.position()});
+    } catch (const Error& error) {
+        workspace_.notice = {Notice::Kind::Failure, error.what()};
+        return;
+    }
+    workspace_.notice.reset();
+    workspace_.isRecording = true;
+    seek_(request.first);
+    expected_ = workspace_.settings;
+}
+
+void Recorder::cancel() {
+    run_.reset();
+    worker_.cancel();
+    workspace_.isRecording = wantsView_ = isWriting_ = false;
+}
+
+void Recorder::finish(const Notice& notice) {
+    const int position = run_->positionBefore;
+    cancel();
+    seek_(position);
+    workspace_.notice = notice;
+}
+
+void Recorder::advance() {
+    if (!run_ || wantsView_ || isWriting_) return;
+    const Tile* result = workspace_.scene ? workspace_.scene->result() : nullptr;
+    if (workspace_.settings != expected_) {
+        cancel();
+        if (!workspace_.notice)
+            workspace_.notice = {Notice::Kind::Failure, "The export stopped, because the settings changed."};
+    } else if (run_->request.wholeView) {
+        wantsView_ = true;
+    } else if (result == nullptr) {
+        finish({Notice::Kind::Failure, "This step has no result to export. Export the view instead."});
+    } else {
+        addFrame([this, image = result->image, range = shownRange(*result, workspace_.view)] {
+            return shownColours(download(device_, image), range);
+        });
+    }
+}
+
+void Recorder::takeView(Image view) {
+    wantsView_ = false;
+    addFrame([view = std::move(view)] { return view; });
+}
+
+void Recorder::addFrame(std::function<Image()> produce) {
+    isWriting_ = true;
+    const bool isLast = run_->done + 1 == framesOf(run_->request);
+    const auto next = [this, isLast, run = run_] {
+        if (run != run_) return;
+        isWriting_ = false;
+        const std::string others = run->files.size() > 1 ? " to " + fileNameOf(run->files.back()) : "";
+        if (isLast) return finish({Notice::Kind::Done, fmt::format("Saved {}{}", run->files[0], others)});
+        ++run->done;
+        if (workspace_.settings != expected_) return;
+        seek_(run->position());
+        expected_ = workspace_.settings;
+    };
+    const auto work = [this, next, isLast, run = run_, number = run_->done,
+                       produce = std::move(produce)](const std::stop_token& stop) {
+        run->write(produce(), number);
+        if (isLast && isGif(run->request)) {
+            const std::string gif =
+                encodeAnimation(run->rgb, run->shape.width, run->shape.height, 1000 / run->request.framesPerSecond);
+            throwIfStopped(stop);
+            writeAtomically(run->request.path, {gif});
+        }
+        mailbox_.post(next);
+    };
+    worker_.submit(mailbox_.guard(work, [this, run = run_](const std::string& cause) {
+        if (run == run_) finish({Notice::Kind::Failure, cause});
+    }));
+}
+
+Activity Recorder::activity() const {
+    const int frames = framesOf(run_->request);
+    if (isWriting_ && run_->done + 1 == frames && isGif(run_->request)) return {"Encoding the GIF"};
+    return {fmt::format("Exporting frame {} of {}", run_->done + 1, frames), (run_->done + 0.5) / frames};
+}
+
+}  // namespace warploupe::ui

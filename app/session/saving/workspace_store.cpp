@@ -1,0 +1,147 @@
+#include "session/saving/workspace_store.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+
+namespace warploupe::ui {
+namespace {
+
+constexpr std::size_t mostRecentFiles = 10;
+constexpr double secondsBeforeRemembering = 2;
+// A larger image is written only when the window closes.
+constexpr std::size_t mostSamplesRememberedOften = 8'000'000;
+
+std::vector<std::string> readRecent(const std::string& folder) {
+    std::vector<std::string> paths;
+    std::ifstream file(folder + "/recent");
+    for (std::string path; paths.size() < mostRecentFiles && std::getline(file, path, '\0');) {
+        if (std::error_code ignored; std::filesystem::exists(path, ignored)) paths.push_back(path);
+    }
+    return paths;
+}
+
+}  // namespace
+
+WorkspaceStore::WorkspaceStore(Device& device, Workspace& workspace, Mailbox& mailbox, OpenDocument& openDocument,
+                               const std::function<void()>& wake, std::function<void(const Command&)> apply)
+    : device_(device),
+      workspace_(workspace),
+      mailbox_(mailbox),
+      openDocument_(openDocument),
+      apply_(std::move(apply)),
+      reader_(wake),
+      writer_(wake),
+      rememberer_(wake) {}
+
+std::optional<std::string> WorkspaceStore::rememberIn(const std::string& folder) {
+    folder_ = folder;
+    workspace_.recentFiles = readRecent(folder);
+    if (!workspace_.recentFiles.empty()) workspace_.folder = folderOf(workspace_.recentFiles[0]);
+    std::error_code ignored;
+    return std::filesystem::exists(lastPath(), ignored) ? std::optional(lastPath()) : std::nullopt;
+}
+
+void WorkspaceStore::noteRecent(const std::string& path) {
+    std::error_code error;
+    const std::string whole = std::filesystem::absolute(path, error).lexically_normal();
+    if (!std::filesystem::is_regular_file(whole, error)) return;
+    std::vector<std::string>& recent = workspace_.recentFiles;
+    if (!folder_.empty()) recent = readRecent(folder_);  // Another window may have added to it.
+    std::erase(recent, whole);
+    recent.insert(recent.begin(), whole);
+    recent.resize(std::min(recent.size(), mostRecentFiles));
+    if (folder_.empty()) return;
+    std::string bytes;
+    for (const std::string& each : recent) bytes += each + '\0';
+    try {
+        std::filesystem::create_directories(folder_);
+        writeAtomically(folder_ + "/recent", {bytes});
+    } catch (const std::exception& cause) {
+        stopRemembering(cause.what());
+    }
+}
+
+void WorkspaceStore::stopRemembering(const std::string& cause) {
+    folder_.clear();
+    workspace_.notice = {Notice::Kind::Failure, cause +
+                                                    " Until that is mended, or the file is removed, Warploupe "
+                                                    "does not remember your last workspace."};
+}
+
+void WorkspaceStore::open(const std::string& path, Purpose purpose) {
+    const auto work = [this, path, purpose, ticket = ++opening_](const std::stop_token&) {
+        mailbox_.post([this, purpose, ticket, read = readWorkspace(device_, path, purpose)] {
+            if (ticket == opening_) openDocument_.afterSaving([this, read, purpose] { restore(read, purpose); });
+            if (!workspace_.settings.source.full) apply_(OpenSample{Sample::Scene});
+        });
+    };
+    reader_.submit(mailbox_.guard(work, [this, purpose](const std::string& cause) {
+        workspace_.notice = {Notice::Kind::Failure, cause};
+        if (purpose == Purpose::LastWorkspace) stopRemembering(cause);
+        if (!workspace_.settings.source.full) apply_(OpenSample{Sample::Scene});
+    }));
+}
+
+void WorkspaceStore::startAfresh() {
+    openDocument_.afterSaving([this] {
+        const Source source = makeSource(sampleTitles[0], makeSample(Sample::Scene), workspace_.device);
+        restore({{.settings = {source}}}, Purpose::Handout);
+        apply_(ShowLessons{false});
+    });
+}
+
+void WorkspaceStore::restore(Snapshot snapshot, Purpose purpose) {
+    if (purpose == Purpose::Handout) snapshot.setup.view.takeAppearanceOf(workspace_.view);
+    if (snapshot.code) snapshot.code->options.card = snapshot.setup.card;
+    workspace_.notice.reset();
+    openDocument_.replace(snapshot.code, [&] { apply_(snapshot.setup); });
+    if (!snapshot.lesson.empty()) apply_(StartLesson{snapshot.lesson, snapshot.lessonStep});
+}
+
+Snapshot WorkspaceStore::snapshot() const {
+    Snapshot result{workspace_.setup()};
+    if (workspace_.document) result.code = {*workspace_.document, workspace_.compileOptions, workspace_.programInput};
+    if (const LessonProgress& progress = workspace_.lesson; progress.current() != nullptr)
+        std::tie(result.lesson, result.lessonStep) = std::tie(progress.lesson->source, progress.step);
+    return result;
+}
+
+void WorkspaceStore::save(const std::string& path) {
+    if (!workspace_.settings.source.full) return;
+    const auto work = [this, path, taken = snapshot()](const std::stop_token&) {
+        writeWorkspace(device_, taken, path, Purpose::Handout);
+        const std::string code = taken.code ? " and " + fileNameOf(taken.code->document.path) : "";
+        mailbox_.post([this, path, code] {
+            workspace_.notice = {Notice::Kind::Done, fmt::format("Saved {}, with the image{} inside.", path, code)};
+            noteRecent(path);
+        });
+    };
+    writer_.submit(
+        mailbox_.guard(work, [this](const std::string& cause) { workspace_.notice = {Notice::Kind::Failure, cause}; }));
+}
+
+void WorkspaceStore::rememberNow() {
+    sinceChange_.reset();
+    if (folder_.empty() || !workspace_.settings.source.full) return;
+    const auto work = [this, path = lastPath(), taken = snapshot()](const std::stop_token&) {
+        std::filesystem::create_directories(folderOf(path));
+        if (std::filesystem::exists(path)) requireKnownFormat(path);
+        writeWorkspace(device_, taken, path, Purpose::LastWorkspace);
+    };
+    rememberer_.submit(mailbox_.guard(work, [this](const std::string& cause) { stopRemembering(cause); }));
+}
+
+void WorkspaceStore::update() {
+    if (!sinceChange_ || sinceChange_->seconds() < secondsBeforeRemembering) return;
+    const std::shared_ptr<const Image>& image = workspace_.settings.source.full;
+    if (image && image->samples.size() <= mostSamplesRememberedOften) rememberNow();
+    sinceChange_.reset();
+}
+
+std::optional<double> WorkspaceStore::secondsUntilUpdate() const {
+    if (!sinceChange_ || folder_.empty()) return std::nullopt;
+    return std::max(0.01, secondsBeforeRemembering - sinceChange_->seconds());
+}
+
+}  // namespace warploupe::ui

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <stop_token>
+#include <vector>
+
+#include "simulator/exec/grid.hpp"
+#include "simulator/exec/warp.hpp"
+#include "simulator/memory/memory.hpp"
+
+namespace warploupe::sim {
+
+class Observer;
+
+// One thread block and its scheduler. A warp runs until it must wait, then the next one does.
+// Given the same global memory a block always takes the same steps, and a copy of it is a checkpoint.
+class Block {
+public:
+    static constexpr std::int64_t noLimit = std::numeric_limits<std::int64_t>::max();
+
+    Block(const Program& program, const Grid& grid, Memory& memory, Observer* observer = nullptr);
+
+    // Resets everything, to run the block at this position of the grid.
+    void start(Dim3 index);
+    // Runs until steps() reaches the limit or every thread has exited, and returns whether they have.
+    // A step is one instruction of one warp. Throws a Fault, or Cancelled.
+    bool run(std::int64_t stepLimit = noLimit, const std::stop_token& stop = {});
+
+    const Program& program() const { return *program_; }
+    const Grid& grid() const { return grid_; }
+    Memory& memory() const { return *memory_; }
+    Observer* observer() const { return observer_; }
+    void setObserver(Observer* observer) { observer_ = observer; }
+
+    Dim3 index() const { return index_; }
+    std::int64_t steps() const { return steps_; }
+    int currentWarp() const { return turns_[current_]; }
+    const std::vector<Warp>& warps() const { return warps_; }
+    std::span<const std::byte> sharedMemory() const { return shared_; }
+    ThreadId threadAt(int warp, int lane) const;
+    std::int64_t threadNumber(int warp, int lane) const { return firstThread_ + std::int64_t{warp} * warpSize + lane; }
+
+    // The array that a generic address falls in or near. A thread's stack is laid out as Warp::local is.
+    Region regionAt(Address address, const Context& context) {
+        if (address >> 32 == localWindow >> 32) {
+            return {"the thread's stack", Space::Local, localWindow, context.stackEnd,
+                    reinterpret_cast<std::byte*>(context.warp->local.data())};
+        }
+        if (address >= heapWindow) return memory_->heap->regionAt(address);
+        return address >> 32 == sharedWindow >> 32 ? sharedRegionAt(address) : memory_->regionAt(address);
+    }
+    Region sharedRegionAt(Address address) {
+        const auto slot = static_cast<Word>(address) >> sharedSlotBits;
+        if (slot == 0 || slot >= program_->sharedArrays.size()) return {};
+        const SharedArray& array = program_->sharedArrays[slot];
+        return {array.name, Space::Shared, sharedWindow + slotStart(static_cast<int>(slot), sharedSlotBits),
+                array.dynamic ? grid_.sharedBytes : array.bytes, shared_.data() + array.offset};
+    }
+
+private:
+    Path* nextPath();
+    void runPath(Warp& warp, Path& path, std::int64_t stepLimit);
+    bool runControl(Context& context, Path& path, const Op& op);
+    void call(Context& context, Path& path, const Op& op);
+    void reserveFrame(Warp& warp, const Frame& frame) const;
+    void endTurn(Warp& warp, Path& path);
+    bool completeWarpSync(Warp& warp);
+    bool completeBarrier();
+    void reportWarpSync(const Context& context);
+    Context contextOf(Warp& warp, const Path& path);
+
+    const Program* program_;
+    Memory* memory_;
+    Observer* observer_;
+    Grid grid_;
+    Dim3 index_;
+    std::int64_t firstThread_ = 0;
+    std::vector<Warp> warps_;
+    std::vector<std::byte> shared_;
+    std::vector<int> turns_;  // The order of the warps.
+    std::size_t current_ = 0;
+    std::int64_t steps_ = 0;
+    bool finished_ = false;
+};
+
+}  // namespace warploupe::sim

@@ -1,0 +1,68 @@
+#include "simulator/exec/warp.hpp"
+
+namespace warploupe::sim {
+
+Path* Warp::runnable() {
+    Mask above = 0;
+    for (auto path = paths.end(); path != paths.begin();) {
+        --path;
+        const bool free = (path->lanes & above) == 0;
+        if (path->lanes == 0 || (free && path->pc == path->joinAt)) {
+            path = paths.erase(path);
+            continue;
+        }
+        if (free && path->wait == Wait::Nothing) return &*path;
+        above |= path->lanes;
+    }
+    return nullptr;
+}
+
+void Warp::diverge(Path& path, const Op& op, Mask taken) {
+    const Path jumping{taken, op.target, op.joinAt, path.frame};
+    const Path staying{path.lanes & ~taken, path.pc + 1, op.joinAt, path.frame};
+    path.pc = op.joinAt;
+    // If the path would end there anyway, the two take its place, and a loop does not grow the stack.
+    if (path.joinAt == op.joinAt) path.lanes = 0;
+    paths.push_back(jumping);
+    paths.push_back(staying);
+    std::erase_if(paths, [](const Path& entry) { return entry.lanes == 0; });
+    if (jumping.pc == op.joinAt) paths.erase(paths.end() - 2);
+}
+
+void Warp::exit(Mask lanes) {
+    for (Path& path : paths) path.lanes &= ~lanes;
+}
+
+bool Warp::abandonJoin() {
+    Mask above = 0;
+    for (auto path = paths.rbegin(); path != paths.rend(); ++path) {
+        const Mask waiting = path->lanes & ~above;
+        if (waiting != 0 && path->wait == Wait::Nothing) {
+            Path released = *path;
+            released.lanes = waiting;
+            path->lanes &= above;
+            paths.push_back(released);
+            return true;
+        }
+        above |= path->lanes;
+    }
+    return false;
+}
+
+bool Warp::resumeYielded() {
+    bool any = false;
+    for (Path& path : paths) {
+        if (path.wait != Wait::Yielded) continue;
+        path.wait = Wait::Nothing;
+        any = true;
+    }
+    return any;
+}
+
+Mask Warp::alive() const {
+    Mask lanes = 0;
+    for (const Path& path : paths) lanes |= path.lanes;
+    return lanes;
+}
+
+}  // namespace warploupe::sim

@@ -1,0 +1,135 @@
+// cvt. The common conversions have handlers of their own. The rest pass through long double, which holds every
+// 64-bit integer and every double exactly, so that they round only once.
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "simulator/decode/float_modifiers.hpp"
+#include "simulator/ops/lanewise.hpp"
+
+namespace warploupe::sim {
+namespace {
+
+static_assert(std::numeric_limits<long double>::digits >= 64);
+
+enum ToWhole : std::int8_t { Unrounded = -1, Nearest, TowardZero, Down, Up };
+
+template <typename Real>
+Real roundToWhole(Real value, int how) {
+    if (how == Nearest) return std::nearbyint(value);
+    if (how == TowardZero) return std::trunc(value);
+    return how == Down ? std::floor(value) : how == Up ? std::ceil(value) : value;
+}
+
+U64 extend(U64 bits, Type type) {
+    const int spare = 64 - 8 * ptx::sizeOf(type);
+    return ptx::isSigned(type) ? static_cast<U64>(static_cast<S64>(bits << spare) >> spare) : bits << spare >> spare;
+}
+
+long double toReal(U64 bits, Type type) {
+    if (type == Type::F16) return fromHalf(static_cast<U32>(bits));
+    if (type == Type::F32) return std::bit_cast<float>(static_cast<U32>(bits));
+    if (type == Type::F64) return std::bit_cast<double>(bits);
+    if (ptx::isSigned(type)) return static_cast<S64>(extend(bits, type));
+    return extend(bits, type);
+}
+
+U64 fromReal(long double value, Type type, Type from) {
+    if (type == Type::F16) return toHalf(value);
+    if (type == Type::F32) return std::bit_cast<U32>(static_cast<float>(value));
+    if (type == Type::F64) return std::bit_cast<U64>(static_cast<double>(value));
+    const int bits = 8 * ptx::sizeOf(type);
+    // NaN gives 0, except from a double or to 64 bits, where it gives the top bit alone.
+    if (std::isnan(value)) return from == Type::F64 || bits == 64 ? extend(U64{1} << (bits - 1), type) : 0;
+    const long double limit = std::ldexp(1.0L, ptx::isSigned(type) ? bits - 1 : bits);
+    if (ptx::isSigned(type)) return static_cast<U64>(static_cast<S64>(std::clamp(value, -limit, limit - 1)));
+    return static_cast<U64>(std::clamp(value, 0.0L, limit - 1));
+}
+
+// The result may go to a register wider than its type, and is then extended.
+Handler general(Decoder& in, Type to, Type from, int whole, bool wraps, Type destination) {
+    in.op.operands[2] = in.constant(static_cast<U64>(to));
+    in.op.operands[3] = in.constant(static_cast<U64>(from));
+    in.op.operands[4] = in.constant(static_cast<U64>(whole));
+    in.op.operands[5] = in.constant(wraps);
+    return forWidths(destination, [&]<typename Result>(Result) {
+        return forWidths(from, []<typename Source>(Source) {
+            return lanewise([](Source bits, U32 toCode, U32 fromCode, S32 how, U32 wrap) {
+                const auto target = static_cast<Type>(toCode);
+                const auto source = static_cast<Type>(fromCode);
+                if (wrap != 0) return static_cast<Result>(extend(extend(bits, source), target));
+                return static_cast<Result>(fromReal(roundToWhole(toReal(bits, source), how), target, source));
+            });
+        });
+    });
+}
+
+template <typename Result>
+Handler fromNarrowInteger(Type from) {
+    const auto make = []<typename T>(T) { return fast([](T a) { return static_cast<Result>(a); }); };
+    switch (from) {
+        case Type::U8: return make(std::uint8_t{});
+        case Type::S8: return make(std::int8_t{});
+        case Type::U16: return make(U16{});
+        case Type::S16: return make(S16{});
+        case Type::U32: return make(U32{});
+        case Type::S32: return make(S32{});
+        default: return nullptr;
+    }
+}
+
+Handler fromSingle(Type to, int whole) {
+    if (to == Type::F64 && whole == Unrounded) return fast([](float a) { return double{a}; });
+    if (to == Type::F32 && whole == Unrounded) return copyOf(to);
+    if (to == Type::F32 && whole == Down) return fast([](float a) { return std::floor(a); });
+    if (to == Type::F32 && whole == Nearest) return fast([](float a) { return std::nearbyint(a); });
+    if (whole != TowardZero) return nullptr;
+    if (to == Type::S32) {
+        return fast(
+            [](float a) { return static_cast<S32>(std::isnan(a) ? 0 : std::clamp<double>(a, -0x1p31, 0x1p31 - 1)); });
+    }
+    if (to == Type::U32)
+        return fast([](float a) { return static_cast<U32>(a > 0 ? std::min<double>(a, 0x1p32 - 1) : 0); });
+    return nullptr;
+}
+
+Handler shortcut(Type to, Type from, int whole, bool wraps, Type destination) {
+    const bool wide = ptx::sizeOf(destination) == 8;
+    if (wraps) {
+        const bool narrows = ptx::sizeOf(to) <= ptx::sizeOf(from);
+        if (!narrows && ptx::isSigned(from) && !ptx::isSigned(to) && ptx::sizeOf(to) < 8) return nullptr;
+        if (wide && !narrows && from == Type::S32)
+            return fast([](S32 a) { return Halves{static_cast<U32>(a), predicateOf(a < 0)}; });
+        return wide ? fromNarrowInteger<S64>(narrows ? to : from) : fromNarrowInteger<S32>(narrows ? to : from);
+    }
+    if (wide != (ptx::sizeOf(to) == 8)) return nullptr;
+    if (from == Type::F32) return fromSingle(to, whole);
+    if (from == Type::F64 && to == Type::F32 && whole == Unrounded)
+        return fast([](double a) { return static_cast<float>(a); });
+    return to == Type::F32 ? fromNarrowInteger<float>(from) : nullptr;
+}
+
+}  // namespace
+
+bool decodeConvert(Decoder& in) {
+    if (!in.is("cvt")) return false;
+    const Type to = in.takeType();
+    const Type from = in.takeType();
+    if (to == Type::F16x2) {
+        in.require(from == Type::F32);
+        in.emit(lanewise([](float high, float low) { return toHalf(high) << 16 | toHalf(low); }), {to, from, from});
+    } else {
+        const int whole = in.takeOneOf({"rni", "rzi", "rmi", "rpi"});
+        const bool saturates = !ptx::isFloat(to) && (in.take("sat") || ptx::isFloat(from));
+        const bool wraps = !ptx::isFloat(to) && !saturates;
+        in.require(from != Type::F16x2 && (whole != Unrounded || ptx::isFloat(to) || !ptx::isFloat(from)));
+        const Type destination = in.registerBytes(in.operand(0)) == 8 ? Type::B64 : Type::B32;
+        const Handler handler = shortcut(to, from, whole, wraps, destination);
+        in.emit(handler != nullptr ? handler : general(in, to, from, whole, wraps, destination), {to, from});
+    }
+    takeFloatModifiers(in, to, from);
+    return true;
+}
+
+}  // namespace warploupe::sim
