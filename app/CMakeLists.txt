@@ -7,8 +7,9 @@ set(standard_headers <algorithm> <array> <atomic> <bit> <charconv> <chrono> <cma
 set(standard_headers ${standard_headers} PARENT_SCOPE)
 
 # add_folder(NAME ON FOLDER... [USES LIBRARY...]): every .cpp in the folder, on top of the folders that it may call.
+# A folder with compiler options of its own needs its own precompiled headers. The others use those of HEADERS_OF, or base.
 function(add_folder name)
-    cmake_parse_arguments(PARSE_ARGV 1 folder "OWN_HEADERS" PATH "ON;USES")
+    cmake_parse_arguments(PARSE_ARGV 1 folder "" "PATH;HEADERS_OF" "ON;USES")
     if(NOT folder_PATH)
         set(folder_PATH ${name})
     endif()
@@ -16,22 +17,25 @@ function(add_folder name)
     list(FILTER sources EXCLUDE REGEX /main\\.cpp$)
     add_library(${name} STATIC ${sources})
     target_link_libraries(${name} PUBLIC ${folder_ON} PRIVATE ${folder_USES})
-    if(folder_OWN_HEADERS)
+    if(NOT folder_HEADERS_OF)
+        set(folder_HEADERS_OF base)
+    endif()
+    if(folder_HEADERS_OF STREQUAL name)
         target_precompile_headers(${name} PRIVATE ${standard_headers})
     else()
-        target_precompile_headers(${name} REUSE_FROM base)
+        target_precompile_headers(${name} REUSE_FROM ${folder_HEADERS_OF})
     endif()
     set(folders ${folders} ${name} PARENT_SCOPE)
 endfunction()
 
-add_folder(base OWN_HEADERS USES resources TBB::tbb ${CMAKE_DL_LIBS})
+add_folder(base USES resources TBB::tbb ${CMAKE_DL_LIBS})
 target_include_directories(base PUBLIC ${PROJECT_SOURCE_DIR}/app ${PROJECT_SOURCE_DIR}/kernels)
 target_link_libraries(base PUBLIC fmt::fmt)
 
 add_folder(image ON base USES vips libzip::zip)
 add_folder(ptx ON base)
 
-add_folder(simulator OWN_HEADERS ON ptx)
+add_folder(simulator HEADERS_OF simulator ON ptx)
 # Every simulated operation rounds once, whichever instruction set it is compiled for. The rest lets loops vectorise.
 target_compile_options(simulator PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math $<$<CONFIG:Release>:-O3>)
 
@@ -48,14 +52,14 @@ add_folder(capture ON compiler)
 add_subdirectory(prebuild)
 
 add_folder(labs ON capture)
-add_folder(session ON labs USES nlohmann_json::nlohmann_json vips imgui::imgui ui)
+add_folder(session HEADERS_OF session ON labs USES nlohmann_json::nlohmann_json vips imgui::imgui ui)
 add_folder(render ON session imgui::imgui USES glfw glad::glad PNG::PNG)
-add_folder(ui ON render USES ${IMPLOT_LIBRARY} nlohmann_json::nlohmann_json Fontconfig::Fontconfig Freetype::Freetype vips)
+add_folder(ui HEADERS_OF session ON render USES ${IMPLOT_LIBRARY} nlohmann_json::nlohmann_json Fontconfig::Fontconfig Freetype::Freetype vips)
 
 add_folder(bench PATH ${PROJECT_SOURCE_DIR}/bench ON labs USES TBB::tbb nlohmann_json::nlohmann_json)
 target_include_directories(bench PUBLIC ${PROJECT_SOURCE_DIR})
 
-add_folder(cli ON ui bench USES nlohmann_json::nlohmann_json)
+add_folder(cli HEADERS_OF cli ON ui bench USES nlohmann_json::nlohmann_json)
 target_compile_definitions(cli PUBLIC WARPLOUPE_VERSION="${PROJECT_VERSION}")
 
 # These wait for people, and build a third faster.

@@ -170,7 +170,7 @@ private:
                 throw Error("@open must be the first line with @ in its step.");
             commandToOpen(lesson_, rest);
             step.opens = rest;
-            scratch_ = {};
+            scratch_ = Setup();
         } else if (word == "task" || word == "predict") {
             if (step.exercise) throw Error("a step has only one @task or @predict. Start another step with '## '.");
             step.exercise = {word == "task" ? Exercise::Kind::Task : Exercise::Kind::Prediction, rest};
