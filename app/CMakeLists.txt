@@ -28,7 +28,7 @@ function(add_folder name)
     set(folders ${folders} ${name} PARENT_SCOPE)
 endfunction()
 
-add_folder(base USES resources TBB::tbb ${CMAKE_DL_LIBS})
+add_folder(base USES resources TBB::tbb utf8proc::utf8proc ${CMAKE_DL_LIBS})
 target_include_directories(base PUBLIC ${PROJECT_SOURCE_DIR}/app ${PROJECT_SOURCE_DIR}/kernels)
 target_link_libraries(base PUBLIC fmt::fmt)
 
@@ -52,9 +52,9 @@ add_folder(capture ON compiler)
 add_subdirectory(prebuild)
 
 add_folder(labs ON capture)
-add_folder(session HEADERS_OF session ON labs USES nlohmann_json::nlohmann_json vips imgui::imgui ui)
+add_folder(session HEADERS_OF session ON labs USES nlohmann_json::nlohmann_json imgui::imgui ui)
 add_folder(render ON session imgui::imgui USES glfw glad::glad PNG::PNG)
-add_folder(ui HEADERS_OF session ON render USES ${IMPLOT_LIBRARY} nlohmann_json::nlohmann_json Fontconfig::Fontconfig Freetype::Freetype vips)
+add_folder(ui HEADERS_OF session ON render USES ${IMPLOT_LIBRARY} nlohmann_json::nlohmann_json Fontconfig::Fontconfig Freetype::Freetype)
 
 add_folder(bench PATH ${PROJECT_SOURCE_DIR}/bench ON labs USES TBB::tbb nlohmann_json::nlohmann_json)
 target_include_directories(bench PUBLIC ${PROJECT_SOURCE_DIR})

@@ -1,11 +1,10 @@
 #include "session/lessons/judging.hpp"
 
-#include <glib.h>
-
 #include <algorithm>
 #include <charconv>
 
 #include "base/text.hpp"
+#include "base/unicode.hpp"
 #include "session/lessons/facts.hpp"
 
 namespace warploupe::ui {
@@ -47,9 +46,7 @@ bool allHold(Device& device, const Workspace& workspace, const std::vector<Check
 
 std::vector<double> readingsOf(std::string_view typed) {
     // This turns the full-width digits of a Japanese keyboard into plain ones.
-    const std::unique_ptr<char, void (*)(void*)> plain(
-        g_utf8_normalize(typed.data(), std::ssize(typed), G_NORMALIZE_NFKC), g_free);
-    std::string grouped = plain ? plain.get() : "";
+    std::string grouped = withPlainForms(typed);
     std::erase(grouped, ' ');
     std::string decimal = grouped;
     std::erase(grouped, ',');

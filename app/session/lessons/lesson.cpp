@@ -1,12 +1,11 @@
 #include "session/lessons/lesson.hpp"
 
-#include <glib.h>
-
 #include <algorithm>
 #include <filesystem>
 
 #include "base/resources.hpp"
 #include "base/text.hpp"
+#include "base/unicode.hpp"
 #include "session/lessons/cues.hpp"
 #include "session/lessons/facts.hpp"
 #include "session/lessons/judging.hpp"
@@ -63,8 +62,7 @@ public:
         try {
             for (const std::string_view line : splitLines(text)) {
                 blamed_ = ++number_;
-                if (g_utf8_validate_len(line.data(), line.size(), nullptr) == FALSE)
-                    throw Error("it is not UTF-8 text. Save the lesson as UTF-8.");
+                if (!isUtf8Text(line)) throw Error("it is not UTF-8 text. Save the lesson as UTF-8.");
                 take(trimmed(line.starts_with('#') || line.starts_with('@') ? withPlainSpaces(line)
                                                                             : std::string(line)));
             }
@@ -100,7 +98,7 @@ private:
         if (!text.empty() && text.back() != '\n') {
             if (line.empty() || line.starts_with("- "))
                 text += '\n';
-            else if (!isUnspaced(g_utf8_get_char(line.data())))
+            else if (!isUnspaced(firstCharacter(line)))
                 text += ' ';
         }
         text += line;

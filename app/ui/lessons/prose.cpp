@@ -1,13 +1,12 @@
 #include "ui/lessons/prose.hpp"
 
-#include <glib.h>
-
 #include <imgui_internal.h>
 
 #include <algorithm>
 #include <vector>
 
 #include "base/text.hpp"
+#include "base/unicode.hpp"
 #include "ui/widgets.hpp"
 
 namespace warploupe::ui {
@@ -22,14 +21,9 @@ struct Piece {
     bool mayStartLine;
 };
 
-bool mayBreakBetween(gunichar before, gunichar after) {
-    const GUnicodeBreakType next = g_unichar_break_type(after);
-    const bool clings = next == G_UNICODE_BREAK_CLOSE_PUNCTUATION || next == G_UNICODE_BREAK_CLOSE_PARENTHESIS ||
-                        next == G_UNICODE_BREAK_EXCLAMATION || next == G_UNICODE_BREAK_NON_STARTER ||
-                        next == G_UNICODE_BREAK_CONDITIONAL_JAPANESE_STARTER ||
-                        next == G_UNICODE_BREAK_COMBINING_MARK ||
-                        g_unichar_break_type(before) == G_UNICODE_BREAK_OPEN_PUNCTUATION;
-    return after != ' ' && (before == ' ' || ((isUnspaced(before) || isUnspaced(after)) && !clings));
+bool mayBreakBetween(char32_t before, char32_t after) {
+    return after != ' ' &&
+           (before == ' ' || ((isUnspaced(before) || isUnspaced(after)) && !staysOnOneLine(before, after)));
 }
 
 // A mark that nothing closes is just a character.
