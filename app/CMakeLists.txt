@@ -47,7 +47,7 @@ add_folder(timeline ON device)
 add_folder(analysis ON timeline)
 cuda_object(analysis ${CMAKE_CURRENT_SOURCE_DIR}/analysis/statistics/pixel_algorithms.cu)
 
-add_folder(compiler ON analysis USES reproc++ capture)
+add_folder(compiler ON analysis USES reproc++)
 add_folder(capture ON compiler)
 add_subdirectory(prebuild)
 

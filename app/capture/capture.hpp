@@ -155,6 +155,10 @@ struct CaptureOptions {
     std::function<void(int calls, const std::string& kernel)> onLaunch;
 };
 
+// Builds a program with this runtime in place of NVIDIA's: see buildWithStub.
+ProgramBuild buildProgram(const std::vector<ProgramFile>& sources, const CompileOptions& options = {},
+                          const std::stop_token& stop = {});
+
 // Runs the program in a child process, and its kernels on the simulator. However it ends, a stop included, the capture
 // holds all that happened until then. Throws only if the program cannot start.
 CapturePtr captureProgram(const ProgramBuild& build, const CaptureOptions& options, const std::stop_token& stop = {});

@@ -20,12 +20,13 @@ std::map<std::string, int> registersIn(const std::string& log) {
     return registers;
 }
 
-std::string keyOf(const std::vector<ProgramFile>& sources, const CompileOptions& options) {
+std::string keyOf(const std::vector<ProgramFile>& sources, std::string_view stub, const CompileOptions& options) {
     std::string key = fmt::format("{}\n{}\n", options.card->capability, std::filesystem::current_path().string());
     const auto add = [&](std::string_view part) { key.append(part).push_back('\0'); };
     for (const auto& [path, text] : sources) add(path), add(text);
     for (const std::string& folder : options.includeFolders) add("-I" + folder);
     for (const std::string& define : options.defines) add("-D" + define);
+    add(stub);
     add(supportingSource());
     return key;
 }
@@ -51,8 +52,8 @@ ProgramBuild buildFrom(BuildProducts products, const Card& card, std::string exe
 
 }  // namespace
 
-ProgramBuild buildProgram(const std::vector<ProgramFile>& sources, const CompileOptions& options,
-                          const std::stop_token& stop) {
+ProgramBuild buildWithStub(const std::vector<ProgramFile>& sources, std::string_view stub,
+                           const CompileOptions& options, const std::stop_token& stop) {
     const Card& card = *options.card;
     if (std::optional<Prebuilt> prebuilt = sources.size() == 1 ? findPrebuilt(sources[0], options) : std::nullopt) {
         if (prebuilt->executable.empty()) throw Error("{}", noMainMessage);
@@ -61,10 +62,10 @@ ProgramBuild buildProgram(const std::vector<ProgramFile>& sources, const Compile
         build.inMemory = program;
         return build;
     }
-    const std::string key = keyOf(sources, options);
+    const std::string key = keyOf(sources, stub, options);
     if (std::optional<CachedBuild> cached = findBuild(key, sources.size()))
         return buildFrom(std::move(cached->products), card, cached->executable, true);
-    LinkedProgram linked = compileAndLink(requireToolchain(card.capability), sources, options, stop);
+    LinkedProgram linked = compileAndLink(requireToolchain(card.capability), sources, stub, options, stop);
     std::string executable = keepBuild(key, linked.products, linked.executable);
     return buildFrom(std::move(linked.products), card, std::move(executable), false);
 }

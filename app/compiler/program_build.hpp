@@ -28,11 +28,12 @@ struct ProgramBuild {
     std::shared_ptr<const ProgramInMemory> inMemory;
 };
 
+// `stub` is C++ that is linked in place of the CUDA runtime.
 // Sources are CUDA unless they end in .c, .cc, .cpp or .cxx. A build is kept in the user's cache folder, and serves
 // again while the sources, their headers and the options are the same. Shipped code needs no compiler: see
 // prebuilt.hpp. Throws a CompileError, Cancelled, or an Error that names a tool, a library or an entry point that is
 // missing.
-ProgramBuild buildProgram(const std::vector<ProgramFile>& sources, const CompileOptions& options = {},
-                          const std::stop_token& stop = {});
+ProgramBuild buildWithStub(const std::vector<ProgramFile>& sources, std::string_view stub,
+                           const CompileOptions& options, const std::stop_token& stop);
 
 }  // namespace warploupe

@@ -9,7 +9,6 @@
 
 #include "base/resources.hpp"
 #include "base/text.hpp"
-#include "capture/runtime/entry_points.hpp"
 
 namespace warploupe {
 namespace {
@@ -131,9 +130,8 @@ public:
     }
 
     // The stub is kept from the user's macros. Addresses in a program that is not relocated name its lines.
-    LinkedProgram link(bool isPortable) {
-        writeAtomically(ours_.pathOf("protocol.hpp"), {resource("protocol.hpp")});
-        writeAtomically(ours_.pathOf("stub.cpp"), {runtime::stubSource()});
+    LinkedProgram link(std::string_view stub, bool isPortable) {
+        writeAtomically(ours_.pathOf("stub.cpp"), {stub});
         objects_.insert(objects_.end(),
                         {ours_.pathOf("stub.cpp"), "-std=c++20", "-w", "-cudart=none", "-cudadevrt=none",
                          "--no-device-link", "-Xcompiler=-no-pie", "-o", ours_.pathOf("program")});
@@ -207,13 +205,13 @@ private:
 
 }  // namespace
 
-LinkedProgram compileAndLink(const Toolchain& tools, const std::vector<ProgramFile>& sources,
+LinkedProgram compileAndLink(const Toolchain& tools, const std::vector<ProgramFile>& sources, std::string_view stub,
                              const CompileOptions& options, const std::stop_token& stop) {
     for (Remedies remedies;;) {
         try {
             ProgramCompiler compiler(tools, sources, options, stop);
             compiler.compile(remedies);
-            return compiler.link(tools.isPortable);
+            return compiler.link(stub, tools.isPortable);
         } catch (const CompileError& error) {
             if (std::exchange(remedies, remediesFor(error, remedies)) != remedies) continue;
             refuseAbsent(error.what());
@@ -223,7 +221,7 @@ LinkedProgram compileAndLink(const Toolchain& tools, const std::vector<ProgramFi
 }
 
 std::string supportingSource() {
-    std::string text = runtime::stubSource().append(resource("protocol.hpp"));
+    std::string text;
     for (const auto& [name, file] : compatibilityHeaders) text += resource(file);
     return text;
 }

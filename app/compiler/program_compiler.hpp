@@ -11,11 +11,11 @@ struct LinkedProgram {
     std::string executable;  // Its bytes.
 };
 
-// Runs nvcc on a whole program, and links it with the stub of our runtime. Throws as buildProgram does.
-LinkedProgram compileAndLink(const Toolchain& tools, const std::vector<ProgramFile>& sources,
+// Runs nvcc on a whole program, and links it with `stub`. Throws as buildWithStub does.
+LinkedProgram compileAndLink(const Toolchain& tools, const std::vector<ProgramFile>& sources, std::string_view stub,
                              const CompileOptions& options, const std::stop_token& stop);
 
-// All of our own text that goes into a program.
+// The headers of ours that a program may include.
 std::string supportingSource();
 
 }  // namespace warploupe

@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "base/text.hpp"
+#include "capture/runtime/entry_points.hpp"
 #include "compiler/kernel_compiler.hpp"
 #include "compiler/prebuilt.hpp"
 #include "compiler/program_compiler.hpp"
@@ -33,7 +34,7 @@ void prebuild(const std::vector<std::string>& words) {
         return writeAtomically(record, {toPrebuiltRecord(compileToPtx(tools, source, "", options, {}), *options.card)});
 
     const std::string& executable = words.at(7);
-    LinkedProgram linked = compileAndLink(tools, {source}, options, {});
+    LinkedProgram linked = compileAndLink(tools, {source}, runtime::stubSource(), options, {});
     writeAtomically(executable, {linked.executable});
     FrameFinder finder(tools.addr2line, executable);
     for (const std::uintptr_t address : returnAddressesIn(words.at(3), executable)) {

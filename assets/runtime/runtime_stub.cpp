@@ -1,5 +1,5 @@
 // Linked into a user's program in place of the CUDA runtime. It holds no state of CUDA's: each entry point, appended
-// to this text as one line, hands its arguments to Warploupe.
+// to this text as one line, hands its arguments to Warploupe. protocol.hpp is put in front of this text.
 
 #include <cuda_runtime_api.h>
 #include <execinfo.h>
@@ -15,8 +15,6 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-
-#include "protocol.hpp"
 
 extern "C" {
 void* __libc_malloc(size_t);

@@ -63,6 +63,15 @@ ElementType elementNamed(std::string_view name) {
     return {};
 }
 
+void offerName(Allocation& allocation, const CallSite& site, std::string_view expression) {
+    if (allocation.hasGoodName || site.isLibrary) return;
+    const std::string name = variableIn(expression);
+    if (name.empty() || name.find('[') != name.npos) return;
+    if (allocation.name == name || allocation.name.starts_with(name + ' ')) return;
+    allocation.name = name;
+    allocation.hasGoodName = true;
+}
+
 Layout proposeLayout(const Allocation& allocation) {
     const Allocation& other = allocation.peer != nullptr ? *allocation.peer : allocation;
     const ElementType& element = allocation.element.bytes != 0 ? allocation.element : other.element;

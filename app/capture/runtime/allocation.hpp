@@ -2,9 +2,8 @@
 
 // A program's memory as the runtime holds it, and what is learnt of its type and shape.
 
-#include <memory>
-
-#include "capture/capture.hpp"
+#include "base/platform/large_memory.hpp"
+#include "capture/runtime/call_sites.hpp"
 #include "ptx/debug_info.hpp"
 
 namespace warploupe::runtime {
@@ -23,24 +22,21 @@ ElementType elementOf(PixelFormat format);
 ElementType elementNamed(std::string_view name);
 
 struct Allocation {
-    struct Free {
-        void operator()(std::byte* data) const noexcept { std::free(data); }
-    };
-
     bool isShared() const { return kind == MemoryKind::Pinned || kind == MemoryKind::Managed; }
 
-    int index = 0;  // In the Capture.
+    int index = 0;  // In Capture::buffers.
+    std::string name;
     MemoryKind kind = MemoryKind::Device;
     std::uint64_t address = 0;
     std::size_t bytes = 0;
     std::byte* data = nullptr;  // Null for ordinary host memory, and once it is freed.
-    std::unique_ptr<std::byte, Free> owned;
+    ZeroedMemory owned;
     std::vector<std::uint8_t> states;  // A ByteState for each byte, or none if all are defined.
-    Bytes lastSeen;                    // Of memory that the host writes without a call.
     std::string variable;              // Mangled.
     ProgramPlace createdAt;
     ProgramPlace freedAt;
     bool hasGoodName = true;  // Otherwise the next call that passes it by a name renames it.
+    bool isScratch = false;   // A library's own working memory.
 
     ElementType element;
     std::size_t pitch = 0;     // In bytes, like the next; 0 if it is not known to have rows.
@@ -49,6 +45,9 @@ struct Allocation {
     std::size_t depth = 0;
     const Allocation* peer = nullptr;  // The other side of a copy.
 };
+
+// Names the allocation after the variable in `expression`, an argument at `site`, unless it has a good name.
+void offerName(Allocation& allocation, const CallSite& site, std::string_view expression);
 
 Layout proposeLayout(const Allocation& allocation);
 

@@ -18,8 +18,9 @@ struct CallSite {
     std::string signature;  // The same in full, and those that it called.
     bool isLibrary = false;
     CallText call;
-    int earlierOnLine = 0;  // Other calls of that name on the line that have run.
-    Stack userStack;        // From the user's frame outwards.
+    int earlierOnLine = 0;        // Other calls of that name on the line that have run.
+    Stack userStack;              // From the user's frame outwards.
+    mutable int allocations = 0;  // How many buffers the call has made.
 
     std::string argument(std::size_t index) const { return index < call.arguments.size() ? call.arguments[index] : ""; }
 };

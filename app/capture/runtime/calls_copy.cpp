@@ -11,9 +11,8 @@ using Size = std::size_t;
 using Direction = cudaMemcpyKind;
 
 Allocation& symbolAt(Runtime& runtime, Address symbol) {
-    if (const auto known = runtime.symbols.find(symbol); known != runtime.symbols.end())
-        return runtime.variable(*known->second.module, known->second.mangled);
-    if (Allocation* managed = runtime.allocationAt(symbol); managed != nullptr && !managed->variable.empty())
+    if (Allocation* variable = runtime.modules.variableAt(symbol)) return *variable;
+    if (Allocation* managed = runtime.memory.allocationAt(symbol); managed != nullptr && !managed->variable.empty())
         return *managed;
     runtime.refuse(
         cudaErrorInvalidSymbol, "invalid-symbol",
@@ -22,14 +21,14 @@ Allocation& symbolAt(Runtime& runtime, Address symbol) {
 }
 
 CopySide sideOfArray(Runtime& runtime, Address handle, Size argument, cudaPos at, cudaExtent extent) {
-    const Allocation* array = runtime.allocationAt(handle);
+    const Allocation* array = runtime.memory.allocationAt(handle);
     require(array != nullptr && array->kind == MemoryKind::Array, cudaErrorInvalidResourceHandle);
     const Size height = std::max<Size>(array->height, 1);
     if (at.x + extent.width > array->pitch || at.y + extent.height > height) {
         runtime.refuse(
             cudaErrorInvalidValue, "copy-size",
             fmt::format("{} reaches byte {} of row {} of {}, which has {} rows of {} bytes.", runtime.site->name,
-                        at.x + extent.width, at.y + extent.height, runtime.nameOf(*array), height, array->pitch),
+                        at.x + extent.width, at.y + extent.height, array->name, height, array->pitch),
             "The width of a 2-D copy counts bytes, and its height counts rows.");
     }
     return {handle + (at.z * height + at.y) * array->pitch + at.x, argument, array->pitch, array->pitch * height};
@@ -49,7 +48,7 @@ CopySide sideOfRows(const cudaPitchedPtr& rows, cudaPos at) {
 void copyVolume(Runtime& runtime, Remote<cudaMemcpy3DParms> parameters) {
     const cudaMemcpy3DParms copy = runtime.load(parameters);
     const Allocation* array =
-        runtime.allocationAt(std::bit_cast<Address>(copy.srcArray != nullptr ? copy.srcArray : copy.dstArray));
+        runtime.memory.allocationAt(std::bit_cast<Address>(copy.srcArray != nullptr ? copy.srcArray : copy.dstArray));
     const Size each = array != nullptr ? array->element.bytes : 1;
     const cudaExtent extent{copy.extent.width * each, copy.extent.height, copy.extent.depth};
     const auto side = [&](cudaArray_t handle, const cudaPitchedPtr& rows, cudaPos at) {

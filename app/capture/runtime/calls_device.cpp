@@ -59,19 +59,18 @@ void returnString(Runtime& runtime, const char* text) {
 
 void peekAtError(Runtime& runtime) {
     const cudaError_t error = runtime.thread->lastError;
-    runtime.result = runtime.call->error = error;
-    runtime.call->result = cudaGetErrorName(error);
+    runtime.result = runtime.recorder.call().error = error;
+    runtime.recorder.call().result = cudaGetErrorName(error);
     if (error != cudaSuccess && !runtime.site->call.isDiscarded) runtime.thread->unseenErrors.clear();
 }
 
 void resetDevice(Runtime& runtime) {
-    for (Allocation& allocation : runtime.allocations) {
-        if (allocation.data != nullptr && allocation.variable.empty()) runtime.release(allocation);
+    for (Allocation& allocation : runtime.memory.allocations()) {
+        if (allocation.data != nullptr && allocation.variable.empty()) freeAllocation(runtime, allocation);
     }
-    runtime.views.clear();
-    runtime.events.clear();
-    runtime.streams.clear();
-    runtime.heap = std::make_shared<sim::Heap::State>();
+    runtime.streams.destroyAll();
+    runtime.memory.removeViews();
+    runtime.memory.heap = std::make_shared<sim::Heap::State>();
 }
 
 std::size_t& limitOf(Runtime& runtime, cudaLimit limit) {
@@ -96,7 +95,7 @@ void addDeviceCalls(EntryPoints& table) {
               Query, zero);
     table.add({"cudaSetDevice", "cudaInitDevice"}, Query, requireDevice);
     table.add({"warploupeGetProperties"}, Query, [](Runtime& runtime, Remote<wire::Properties> out, int device) {
-        runtime.call->function = "cudaGetDeviceProperties";
+        runtime.recorder.call().function = "cudaGetDeviceProperties";
         requireDevice(runtime, device);
         runtime.store(out, propertiesOf(runtime.build.card));
     });
@@ -119,7 +118,7 @@ void addDeviceCalls(EntryPoints& table) {
               });
     table.add({"cudaMemGetInfo"}, Plain, [](Runtime& runtime, Remote<std::size_t> left, Remote<std::size_t> total) {
         const std::size_t all = propertiesOf(runtime.build.card).memoryBytes;
-        if (left.address != 0) runtime.store(left, all - runtime.deviceBytes);
+        if (left.address != 0) runtime.store(left, runtime.memory.freeBytes());
         if (total.address != 0) runtime.store(total, all);
     });
 

@@ -13,24 +13,6 @@ namespace {
 
 constexpr int registersPerBlock = 65'536;
 
-// Modules register in the order in which they were linked. A handle is a position, from 1.
-const ProgramBuild::Module& moduleOf(Runtime& runtime, Address handle) {
-    if (handle - 1 >= runtime.build.modules.size())
-        throw Error("The program loads CUDA code that was not among its sources.");
-    return runtime.build.modules[handle - 1];
-}
-
-KnownKernel& kernelAt(Runtime& runtime, Address function) {
-    require(runtime.kernels.contains(function), cudaErrorInvalidDeviceFunction);
-    KnownKernel& known = runtime.kernels[function];
-    if (known.kernel.module) return known;
-    const std::string name = ptx::sourceName(known.mangled);
-    const auto isNamesake = [&](const auto& other) { return ptx::sourceName(other.first) == name; };
-    const bool isPlain = name.size() < 100 && std::ranges::count_if(known.module->registers, isNamesake) == 1;
-    known.kernel = {known.module->code, isPlain ? name : known.mangled};
-    return known;
-}
-
 int registersOf(const KnownKernel& known) { return known.module->registers.at(known.mangled); }
 
 // A warp's registers come in lots of 256, and from four equal shares.
@@ -50,7 +32,7 @@ struct KernelFacts {
 };
 
 void describeKernel(Runtime& runtime, Remote<KernelFacts> out, Address function) {
-    const KnownKernel& known = kernelAt(runtime, function);
+    const KnownKernel& known = runtime.modules.kernelAt(function);
     const sim::Program& program = known.kernel.program();
     KernelFacts facts{program.staticSharedBytes,
                       0,
@@ -68,7 +50,7 @@ void describeKernel(Runtime& runtime, Remote<KernelFacts> out, Address function)
 }
 
 void setKernelAttribute(Runtime& runtime, Address function, cudaFuncAttribute attribute, int value) {
-    KnownKernel& known = kernelAt(runtime, function);
+    KnownKernel& known = runtime.modules.kernelAt(function);
     if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize) return;
     require(value >= 0);
     const std::size_t fixed = known.kernel.program().staticSharedBytes;
@@ -82,7 +64,7 @@ void setKernelAttribute(Runtime& runtime, Address function, cudaFuncAttribute at
 
 // By the toolkit's own calculator, from the registers that ptxas gave the kernel.
 void occupancy(Runtime& runtime, Remote<int> out, Address function, int threads, std::size_t sharedBytes) {
-    const KnownKernel& known = kernelAt(runtime, function);
+    const KnownKernel& known = runtime.modules.kernelAt(function);
     const Card& card = runtime.build.card;
     cudaOccDeviceProp device;
     device.computeMajor = card.capability / 10;
@@ -138,24 +120,22 @@ void requireLaunchable(Runtime& runtime, const KnownKernel& known, const Grid& g
 
 void launchKernel(Runtime& runtime, Address function, Dim3 blocks, Dim3 threads, Address arguments,
                   std::size_t sharedBytes, Address stream) {
-    KnownKernel& known = kernelAt(runtime, function);
+    KnownKernel& known = runtime.modules.kernelAt(function);
     const std::string spelled = ptx::sourceName(known.mangled);
-    ProgramLaunch unlisted;
-    ProgramLaunch& made = runtime.isListing() ? runtime.capture.launches.emplace_back() : unlisted;
-    made = {spelled.size() < 60 ? spelled : plainName(spelled), runtime.callNumber(), known.launches++};
+    ProgramLaunch& made = runtime.recorder.addLaunch(
+        {spelled.size() < 60 ? spelled : plainName(spelled), runtime.recorder.callNumber(), known.launches++});
     made.launch = {known.kernel, {blocks, threads, sharedBytes, runtime.build.card.mostSharedBytes()}};
-    runtime.call->summary = fmt::format("{}, grid {}, block {}", made.name, toString(blocks), toString(threads));
-    if (runtime.isListing())
-        runtime.capture.steps.back().launches.push_back(runtime.call->launch =
-                                                            static_cast<int>(runtime.capture.launches.size()) - 1);
-    requireStream(runtime, stream);
+    runtime.recorder.call().summary =
+        fmt::format("{}, grid {}, block {}", made.name, toString(blocks), toString(threads));
+    runtime.streams.requireStream(stream);
     requireLaunchable(runtime, known, made.launch.grid);
     const ptx::Function& code = known.kernel.function();
     for (std::size_t i = 0; i < code.parameters.size(); ++i) {
         Bytes& value = made.launch.arguments.emplace_back().value = Bytes(code.variables[code.parameters[i]].bytes);
         require(runtime.child.read(runtime.load(Remote<Address>{arguments + i * sizeof(Address)}), value));
     }
-    if (runtime.comingFault == cudaSuccess) runLaunch(runtime, made);  // After a fault, a card runs nothing more.
+    // After a fault, a card runs nothing more.
+    if (runtime.pending.fault == cudaSuccess) performLaunch(runtime, made);
 }
 
 // The part of cudaLaunchConfig_t before its attributes.
@@ -167,21 +147,20 @@ struct LaunchConfig {
 
 void addRegistration(EntryPoints& table) {
     table.add({"__cudaRegisterFatBinary"}, Hidden,
-              [](Runtime& runtime) { runtime.result = ++runtime.registeredModules; });
+              [](Runtime& runtime) { runtime.result = runtime.modules.addModule(); });
     table.add({"__cudaRegisterFatBinaryEnd", "__cudaUnregisterFatBinary", "__cudaInitModule"}, Hidden,
               [](Runtime& runtime) { runtime.result = 1; });
     table.add({"__cudaRegisterFunction"}, Hidden,
               [](Runtime& runtime, Address module, Address host, Address, Address name) {
-                  runtime.kernels.try_emplace(host, &moduleOf(runtime, module), runtime.child.readString(name));
+                  runtime.modules.addKernel(module, host, runtime.child.readString(name));
               });
     table.add({"__cudaRegisterVar"}, Hidden, [](Runtime& runtime, Address module, Address host, Address, Address name) {
-        runtime.symbols[host] = {moduleOf(runtime, module).code.get(), runtime.child.readString(name)};
+        runtime.modules.addVariable(module, host, runtime.child.readString(name));
     });
     table.add({"__cudaRegisterManagedVar"}, Hidden,
               [](Runtime& runtime, Address module, Remote<Address> host, Address, Address name) {
-                  runtime.store(
-                      host,
-                      runtime.variable(*moduleOf(runtime, module).code, runtime.child.readString(name), true).address);
+                  const KernelModule& code = *runtime.modules.moduleWith(module).code;
+                  runtime.store(host, runtime.modules.variable(code, runtime.child.readString(name), true).address);
               });
     table.add({"__cudaGetKernel"}, Hidden,
               [](Runtime& runtime, Remote<Address> out, Address host) { runtime.store(out, host); });

@@ -28,20 +28,32 @@ std::string nameForNew(Runtime& runtime) {
     return variableIn(text.substr(0, text.find('.')));
 }
 
+// One call in a loop or a helper makes many buffers. A number tells them apart until the program shows a better name.
+void numberNamesakes(Runtime& runtime, Allocation& allocation) {
+    const int earlier = runtime.site->allocations++;
+    Allocation* namesake = runtime.site->isLibrary ? nullptr : runtime.memory.namesakeOf(allocation);
+    if (namesake == nullptr) return;
+    namesake->hasGoodName = allocation.hasGoodName = false;
+    allocation.name += fmt::format(" #{}", earlier > 0 ? earlier + 1 : allocation.index + 1);
+}
+
 Allocation& allocateFor(Runtime& runtime, MemoryKind kind, std::size_t bytes) {
     const CallSite& site = *runtime.site;
     const std::string name = nameForNew(runtime);
-    Allocation& allocation = runtime.allocate(kind, bytes, name.empty() ? "buffer" : name);
+    Allocation& allocation = runtime.memory.allocate(kind, bytes, name.empty() ? "buffer" : name);
+    allocation.createdAt = site.place;
+    runtime.recorder.noteAllocation(allocation);
+    numberNamesakes(runtime, allocation);
     if (std::ranges::count(emptyNames, name) > 0 ||
         (!site.isLibrary && site.argument(0).find('&') == std::string::npos))
         allocation.hasGoodName = false;
-    runtime.capture.buffers[allocation.index].isScratch = site.isLibrary && !isVectorMember(site);
+    allocation.isScratch = site.isLibrary && !isVectorMember(site);
     const std::size_t size = site.call.text.find("sizeof(");
     const std::string sized =
         size == std::string::npos ? "" : site.call.text.substr(size + 7, site.call.text.find(')', size) - size - 7);
     const std::string templated = templateArgument(site.signature, site.isLibrary ? "vector_base" : site.name);
     allocation.element = elementNamed(templated.empty() ? sized : templated);
-    runtime.call->summary = fmt::format("{}, {}", runtime.nameOf(allocation), describeBytes(bytes));
+    runtime.recorder.call().summary = fmt::format("{}, {}", allocation.name, describeBytes(bytes));
     return allocation;
 }
 
@@ -88,19 +100,18 @@ void allocateArray(Runtime& runtime, Remote<Address> out, Remote<cudaChannelForm
 template <MemoryKind Kind>
 void freeMemory(Runtime& runtime, Address address) {
     if (address == 0) return;
-    Allocation* allocation = runtime.allocationAt(address);
+    Allocation* allocation = runtime.memory.allocationAt(address);
     if (allocation != nullptr) runtime.requireLive(*allocation);
     const bool isStart = allocation != nullptr && allocation->address == address && allocation->variable.empty();
     if (isStart &&
         (allocation->kind == Kind || (Kind == MemoryKind::Device && allocation->kind == MemoryKind::Managed))) {
-        runtime.call->summary = runtime.nameOf(*allocation);
-        return runtime.release(*allocation);
+        runtime.recorder.call().summary = allocation->name;
+        return freeAllocation(runtime, *allocation);
     }
     const std::string what =
         allocation == nullptr ? "a pointer that CUDA did not allocate"
-        : isStart ? fmt::format("{}, which is {} memory", runtime.nameOf(*allocation),
-                                nameOf(memoryKindNames, allocation->kind))
-                  : fmt::format("a pointer into {}, not one that an allocation returned", runtime.nameOf(*allocation));
+        : isStart ? fmt::format("{}, which is {} memory", allocation->name, nameOf(memoryKindNames, allocation->kind))
+                  : fmt::format("a pointer into {}, not one that an allocation returned", allocation->name);
     runtime.refuse(
         cudaErrorInvalidValue, "invalid-free", fmt::format("{} is given {}.", runtime.site->name, what),
         "Pair cudaFree with cudaMalloc, cudaFreeHost with cudaMallocHost, cudaFreeArray with cudaMallocArray, "
@@ -108,7 +119,7 @@ void freeMemory(Runtime& runtime, Address address) {
 }
 
 Allocation& liveAt(Runtime& runtime, Address address) {
-    Allocation* allocation = runtime.allocationAt(address);
+    Allocation* allocation = runtime.memory.allocationAt(address);
     require(allocation != nullptr);
     runtime.requireLive(*allocation);
     return *allocation;
@@ -123,7 +134,7 @@ struct PointerFacts {
 };
 
 void describePointer(Runtime& runtime, Remote<PointerFacts> out, Address address) {
-    const Allocation* found = runtime.allocationAt(address);
+    const Allocation* found = runtime.memory.allocationAt(address);
     if (found == nullptr || found->data == nullptr)
         return runtime.store(out, {cudaMemoryTypeUnregistered, cudaInvalidDeviceId, 0, address});
     const cudaMemoryType type = found->kind == MemoryKind::Pinned ? cudaMemoryTypeHost
@@ -133,6 +144,12 @@ void describePointer(Runtime& runtime, Remote<PointerFacts> out, Address address
 }
 
 }  // namespace
+
+void freeAllocation(Runtime& runtime, Allocation& allocation) {
+    runtime.recorder.noteFree(allocation);
+    allocation.freedAt = runtime.site->place;
+    runtime.memory.release(allocation);
+}
 
 void addMemoryCalls(EntryPoints& table) {
     table.add({"cudaMalloc", "cudaMallocAsync"}, Plain, allocatePlain<MemoryKind::Device>);
@@ -151,8 +168,9 @@ void addMemoryCalls(EntryPoints& table) {
     table.add({"cudaMalloc3DArray"}, Plain, allocateArray);
     table.add({"cudaMallocArray"}, Plain,
               [](Runtime& runtime, Remote<Address> out, Remote<cudaChannelFormatDesc> description, std::size_t width,
-                 std::size_t height,
-                 unsigned flags) { allocateArray(runtime, out, description, {width, height, 0}, flags); });
+                 std::size_t height, unsigned flags) {
+                  allocateArray(runtime, out, description, {width, height, 0}, flags);
+              });
     table.add({"cudaFree"}, Waits, freeMemory<MemoryKind::Device>);
     table.add({"cudaFreeAsync"}, Plain, freeMemory<MemoryKind::Device>);
     table.add({"cudaFreeHost"}, Waits, freeMemory<MemoryKind::Pinned>);
@@ -171,7 +189,8 @@ void addMemoryCalls(EntryPoints& table) {
     table.add({"cudaHostUnregister"}, Plain, [](Runtime&, Address address) { require(address != 0); });
     table.add({"cudaMemPrefetchAsync", "cudaMemPrefetchAsync_v2", "cudaMemAdvise", "cudaMemAdvise_v2"}, Plain,
               [](Runtime& runtime, Address address) { require(liveAt(runtime, address).kind == MemoryKind::Managed); });
-    table.add({"cudaStreamAttachMemAsync"}, Plain, requireStream);
+    table.add({"cudaStreamAttachMemAsync"}, Plain,
+              [](Runtime& runtime, Address stream) { runtime.streams.requireStream(stream); });
 }
 
 }  // namespace warploupe::runtime

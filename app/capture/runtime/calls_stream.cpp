@@ -1,52 +1,37 @@
-// Streams and events. All work is done when it is issued, which is one of the orders that CUDA allows.
+// The calls about streams and events.
 
 #include "capture/runtime/runtime.hpp"
 
 namespace warploupe::runtime {
 namespace {
 
-KnownEvent& eventOf(Runtime& runtime, Address handle) {
-    require(runtime.events.contains(handle), cudaErrorInvalidResourceHandle);
-    return runtime.events[handle];
-}
-
 void createStream(Runtime& runtime, Remote<Address> out, unsigned flags) {
-    runtime.store(out, ++runtime.handles);
-    runtime.streams[runtime.handles] = flags;
+    runtime.store(out, runtime.streams.createStream(flags));
 }
 
 void createEvent(Runtime& runtime, Remote<Address> out, unsigned flags) {
-    runtime.store(out, ++runtime.handles);
-    runtime.events[runtime.handles] = {(flags & cudaEventDisableTiming) == 0};
+    runtime.store(out, runtime.streams.createEvent((flags & cudaEventDisableTiming) == 0));
 }
 
 void elapsedTime(Runtime& runtime, Remote<float> out, Address first, Address second) {
-    const KnownEvent& start = eventOf(runtime, first);
-    const KnownEvent& end = eventOf(runtime, second);
-    require(start.isTimed && end.isTimed && start.seconds && end.seconds, cudaErrorInvalidResourceHandle);
-    const auto milliseconds = static_cast<float>(1000 * (*end.seconds - *start.seconds));
+    const auto milliseconds = static_cast<float>(1000 * runtime.streams.secondsBetween(first, second));
     runtime.store(out, milliseconds);
-    runtime.call->summary = fmt::format("{:.3f} ms on the simulator", milliseconds);
+    runtime.recorder.call().summary = fmt::format("{:.3f} ms on the simulator", milliseconds);
     runtime.hint(runtime.findingHere("simulated", "This time is the simulator's, and says nothing of a card's.", ""));
 }
 
 }  // namespace
 
-void requireStream(Runtime& runtime, Address stream) {
-    require(stream <= 2 || runtime.streams.contains(stream), cudaErrorInvalidResourceHandle);
-}
-
 void addStreamCalls(EntryPoints& table) {
     table.add({"cudaStreamCreate"}, Plain,
               [](Runtime& runtime, Remote<Address> out) { createStream(runtime, out, 0); });
     table.add({"cudaStreamCreateWithFlags", "cudaStreamCreateWithPriority"}, Plain, createStream);
-    table.add({"cudaStreamDestroy"}, Plain, [](Runtime& runtime, Address stream) {
-        require(runtime.streams.erase(stream) > 0, cudaErrorInvalidResourceHandle);
-    });
-    table.add({"cudaStreamSynchronize", "cudaStreamQuery"}, Waits, requireStream);
+    table.add({"cudaStreamDestroy"}, Plain,
+              [](Runtime& runtime, Address stream) { runtime.streams.destroyStream(stream); });
+    table.add({"cudaStreamSynchronize", "cudaStreamQuery"}, Waits,
+              [](Runtime& runtime, Address stream) { runtime.streams.requireStream(stream); });
     table.add({"cudaStreamGetFlags"}, Plain, [](Runtime& runtime, Address stream, Remote<unsigned> out) {
-        requireStream(runtime, stream);
-        runtime.store(out, stream <= 2 ? 0 : runtime.streams[stream]);
+        runtime.store(out, runtime.streams.flagsOf(stream));
     });
     table.add({"cudaStreamIsCapturing"}, Plain,
               [](Runtime& runtime, Address, Remote<int> out) { runtime.store(out, 0); });
@@ -55,30 +40,26 @@ void addStreamCalls(EntryPoints& table) {
         if (most.address != 0) runtime.store(most, -5);
     });
     table.add({"cudaStreamWaitEvent"}, Plain, [](Runtime& runtime, Address stream, Address event) {
-        requireStream(runtime, stream);
-        eventOf(runtime, event);
+        runtime.streams.requireStream(stream);
+        runtime.streams.requireEvent(event);
     });
     table.add({"cudaLaunchHostFunc"}, Waits, [](Runtime& runtime, Address stream, Address function, Address data) {
-        requireStream(runtime, stream);
+        runtime.streams.requireStream(stream);
         runtime.child.order({wire::Task::Invoke, {function, data}});
     });
     table.add({"cudaStreamAddCallback"}, Waits, [](Runtime& runtime, Address stream, Address function, Address data) {
-        requireStream(runtime, stream);
+        runtime.streams.requireStream(stream);
         runtime.child.order({wire::Task::Invoke, {function, stream, cudaSuccess, data}});
     });
 
     table.add({"cudaEventCreate"}, Plain, [](Runtime& runtime, Remote<Address> out) { createEvent(runtime, out, 0); });
     table.add({"cudaEventCreateWithFlags"}, Plain, createEvent);
-    table.add({"cudaEventDestroy"}, Plain, [](Runtime& runtime, Address event) {
-        require(runtime.events.erase(event) > 0, cudaErrorInvalidResourceHandle);
-    });
-    table.add(
-        {"cudaEventRecord", "cudaEventRecordWithFlags"}, Plain, [](Runtime& runtime, Address event, Address stream) {
-            requireStream(runtime, stream);
-            eventOf(runtime, event).seconds = runtime.deviceSeconds += 1e-6;  // Programs divide by the difference.
-        });
+    table.add({"cudaEventDestroy"}, Plain,
+              [](Runtime& runtime, Address event) { runtime.streams.destroyEvent(event); });
+    table.add({"cudaEventRecord", "cudaEventRecordWithFlags"}, Plain,
+              [](Runtime& runtime, Address event, Address stream) { runtime.streams.recordEvent(event, stream); });
     table.add({"cudaEventSynchronize", "cudaEventQuery"}, Waits,
-              [](Runtime& runtime, Address event) { eventOf(runtime, event); });
+              [](Runtime& runtime, Address event) { runtime.streams.requireEvent(event); });
     table.add({"cudaEventElapsedTime", "cudaEventElapsedTime_v2"}, Plain, elapsedTime);
 }
 

@@ -9,9 +9,6 @@
 namespace warploupe::runtime {
 namespace {
 
-// Objects are found in a kernel's arguments by their values, so these are like no other data.
-constexpr std::uint64_t firstObject = 0x7e87'0b1e'0000'0000;
-
 // The part of cudaResourceDesc that every toolkit has.
 struct Resource {
     cudaResourceType type;
@@ -26,7 +23,7 @@ struct Resource {
 KnownView viewOf(Runtime& runtime, const Resource& resource) {
     if (resource.type == cudaResourceTypeMipmappedArray) throw Error("The simulator does not model mipmaps.");
     const auto address = std::bit_cast<Address>(resource.memory.devPtr);
-    Allocation* allocation = runtime.allocationAt(address);
+    Allocation* allocation = runtime.memory.allocationAt(address);
     if (allocation == nullptr || (allocation->kind == MemoryKind::Array) != (resource.type == cudaResourceTypeArray)) {
         refuseTexture(runtime, cudaErrorInvalidValue, "memory that is not of the kind that resType names",
                       "Give a cudaArray_t for cudaResourceTypeArray, and a device pointer for the others.");
@@ -66,7 +63,7 @@ KnownView viewOf(Runtime& runtime, const Resource& resource) {
         refuseTexture(
             runtime, cudaErrorInvalidValue,
             fmt::format("a texture that is empty, or larger than its pitch or the {} bytes of {}", room,
-                        runtime.nameOf(*allocation)),
+                        allocation->name),
             "The width of a 2-D texture counts texels. Its pitch, and the size of a linear one, count bytes.");
     }
     texels = Layout::packed(static_cast<int>(row / format.bytes()), isLine ? 1 : static_cast<int>(height), format);
@@ -90,13 +87,11 @@ Sampler samplerOf(const cudaTextureDesc& description) {
     return sampler;
 }
 
-void publish(Runtime& runtime, Remote<std::uint64_t> out, KnownView known) {
-    known.placement.handle = firstObject + ++runtime.handles;
-    runtime.store(out, known.placement.handle);
-    runtime.call->summary =
+void publish(Runtime& runtime, Remote<std::uint64_t> out, const KnownView& known) {
+    runtime.store(out, runtime.memory.addView(known).placement.handle);
+    runtime.recorder.call().summary =
         fmt::format("{} x {} {} over {}", known.placement.texels.width, known.placement.texels.height,
-                    elementOf(known.placement.texels.format).name, runtime.nameOf(*known.allocation));
-    runtime.views[known.placement.handle] = known;
+                    elementOf(known.placement.texels.format).name, known.allocation->name);
 }
 
 void createTexture(Runtime& runtime, Remote<std::uint64_t> out, Remote<Resource> resource,
@@ -135,8 +130,9 @@ void addTextureCalls(EntryPoints& table) {
                   known.placement.isSurface = true;
                   publish(runtime, out, known);
               });
-    table.add({"cudaDestroyTextureObject", "cudaDestroySurfaceObject"}, Plain,
-              [](Runtime& runtime, std::uint64_t object) { require(object == 0 || runtime.views.erase(object) > 0); });
+    table.add(
+        {"cudaDestroyTextureObject", "cudaDestroySurfaceObject"}, Plain,
+        [](Runtime& runtime, std::uint64_t object) { require(object == 0 || runtime.memory.removeView(object)); });
     table.add({"cudaGetChannelDesc"}, Plain, [](Runtime& runtime, Remote<cudaChannelFormatDesc> out, Address array) {
         runtime.store(
             out, channelFormat(

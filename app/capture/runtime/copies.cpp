@@ -19,7 +19,7 @@ std::string byteCount(std::size_t bytes) { return withCommas(static_cast<std::in
 // A side of a copy, and the memory that it lies in.
 struct Located : CopySide {
     Located(Runtime& runtime, const CopySide& side, cudaExtent size)
-        : CopySide(side), extent(size), allocation(runtime.allocationAt(side.address)) {
+        : CopySide(side), extent(size), allocation(runtime.memory.allocationAt(side.address)) {
         require(pitch == 0 || extent.width <= pitch, cudaErrorInvalidPitchValue);
         require((extent.height | extent.depth | pitch) >> 31 == 0 && slicePitch >> 32 == 0);
         span = extent.width >> 62 != 0 ? extent.width : rowStart(extent.height * extent.depth - 1) + extent.width;
@@ -29,9 +29,9 @@ struct Located : CopySide {
         if (name.empty()) name = "host memory";
         if (allocation == nullptr) return;
         runtime.requireLive(*allocation);
-        runtime.offerName(*allocation, expression);
-        runtime.noteHostWrites(*allocation);
-        name = runtime.nameOf(*allocation);
+        offerName(*allocation, *runtime.site, expression);
+        runtime.recorder.noteHostWrites(*allocation);
+        name = allocation->name;
         offset = address - allocation->address;
     }
 
@@ -150,15 +150,22 @@ void checkWritten(Runtime& runtime, const Located& from) {
         "with cudaMemset first."));
 }
 
+// The whole block from malloc if the side lies in one, or else only the bytes that are copied.
+Allocation& hostBufferOf(Runtime& runtime, const Located& side) {
+    const std::string name = side.name.substr(0, side.name.find('['));
+    return side.block.size != 0 ? runtime.memory.hostBuffer(side.block.value, side.block.size, name)
+                                : runtime.memory.hostBuffer(side.address, side.span, name);
+}
+
 void record(Runtime& runtime, const Located& side, const Located& other, const Bytes& rows, BufferUse::Kind kind) {
-    Allocation& allocation =
-        side.isOnHost() ? runtime.hostBuffer(side.address, side.span, side.block, side.name) : *side.allocation;
+    Allocation& allocation = side.isOnHost() ? hostBufferOf(runtime, side) : *side.allocation;
     const std::size_t offset = side.address - allocation.address;
     if (allocation.peer == nullptr) allocation.peer = other.allocation;
-    runtime.noteUse(kind, allocation, offset, side.span);
-    if (!side.isOnHost() && kind == BufferUse::Kind::Writes) runtime.noteWrite(allocation, offset, side.span);
+    runtime.recorder.noteUse(kind, allocation, offset, side.span);
+    if (!side.isOnHost() && kind == BufferUse::Kind::Writes) runtime.recorder.noteWrite(allocation, offset, side.span);
     for (std::size_t at = 0; side.isOnHost() && at < rows.size(); at += side.extent.width)
-        runtime.noteWrite(allocation, offset + side.rowStart(at / side.extent.width), side.extent.width, &rows[at]);
+        runtime.recorder.noteWrite(allocation, offset + side.rowStart(at / side.extent.width), side.extent.width,
+                                   &rows[at]);
 }
 
 }  // namespace
@@ -202,9 +209,9 @@ void copyMemory(Runtime& runtime, const CopySide& toSide, const CopySide& fromSi
         std::fill_n(&to.allocation->states[start], width, Defined);
         if (!states.empty()) std::copy_n(&states[row * width], width, &to.allocation->states[start]);
     }
-    runtime.deviceSeconds += stopwatch.seconds();
+    runtime.streams.addTime(stopwatch.seconds());
 
-    runtime.call->summary = fmt::format("{} from {} to {}", describeBytes(rows.size()), from.name, to.name);
+    runtime.recorder.call().summary = fmt::format("{} from {} to {}", describeBytes(rows.size()), from.name, to.name);
     record(runtime, from, to, rows, BufferUse::Kind::Reads);
     record(runtime, to, from, rows, BufferUse::Kind::Writes);
     if (from.isDeviceOnly() && !to.isDeviceOnly()) checkWritten(runtime, from);
@@ -227,10 +234,10 @@ void fillMemory(Runtime& runtime, const CopySide& side, int value, cudaExtent ex
         std::memset(to.allocation->data + start, value, extent.width);
         if (!to.allocation->states.empty()) std::fill_n(&to.allocation->states[start], extent.width, Defined);
     }
-    runtime.call->summary = fmt::format(
+    runtime.recorder.call().summary = fmt::format(
         "{} of {} to {:#04x}", describeBytes(extent.width * extent.height * extent.depth), to.name, value & 0xff);
-    runtime.noteUse(BufferUse::Kind::Writes, *to.allocation, to.offset, to.span);
-    runtime.noteWrite(*to.allocation, to.offset, to.span);
+    runtime.recorder.noteUse(BufferUse::Kind::Writes, *to.allocation, to.offset, to.span);
+    runtime.recorder.noteWrite(*to.allocation, to.offset, to.span);
 }
 
 }  // namespace warploupe::runtime

@@ -18,7 +18,7 @@ const std::vector<EntryPoint>& entryPoints() {
 }
 
 std::string stubSource() {
-    std::string text(resource("runtime_stub.cpp"));
+    std::string text = fmt::format("{}\n{}", resource("protocol.hpp"), resource("runtime_stub.cpp"));
     for (int number = 0; const EntryPoint& entry : entryPoints()) {
         std::string parameters;
         std::string arguments;

@@ -1,6 +1,7 @@
 #include "capture/runtime/launch_binding.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace warploupe::runtime {
 namespace {
@@ -43,19 +44,17 @@ public:
         for (std::size_t i = 0; i < program.variableAddresses.size(); ++i) {
             const ptx::Variable& variable = program.module.variables[i];
             if (program.variableAddresses[i] == 0 || variable.space == ptx::Space::Shared) continue;
-            const bool isRegistered = std::ranges::any_of(runtime_.symbols, [&](const auto& symbol) {
-                return symbol.second.module == &module && symbol.second.mangled == variable.name;
-            });
+            const bool isRegistered = runtime_.modules.isRegistered(module, variable.name);
             const bool isLibrary =
                 variable.name.find("6thrust") != std::string::npos || variable.name.find("4cuda") != std::string::npos;
             if ((isRegistered || variable.name.starts_with("_ZZ")) && !isLibrary)
-                runtime_.variable(module, variable.name);
+                runtime_.modules.variable(module, variable.name);
             reach(program.variableAddresses[i]);
         }
     }
 
     void followPointers() {
-        for (const auto& [address, bytes] : runtime_.heap->allocations) scan(bytes);
+        for (const auto& [address, bytes] : runtime_.memory.heap->allocations) scan(bytes);
         // NOLINTNEXTLINE(modernize-loop-convert): the loop appends to the vector.
         for (std::size_t i = 0; i < bound.size(); ++i) {
             if (bound[i] != nullptr && bound[i]->element.holdsPointers) scan({bound[i]->data, bound[i]->bytes});
@@ -66,10 +65,9 @@ public:
 
 private:
     void learnFromParameter(Allocation& allocation, const ptx::DataType* type, std::size_t position) {
-        if (runtime_.site->name.ends_with("<<<>>>")) runtime_.offerName(allocation, runtime_.site->argument(position));
-        if (type == nullptr || type->kind != ptx::DataType::Kind::Pointer ||
-            runtime_.capture.buffers[allocation.index].isScratch)
-            return;
+        if (runtime_.site->name.ends_with("<<<>>>"))
+            offerName(allocation, *runtime_.site, runtime_.site->argument(position));
+        if (type == nullptr || type->kind != ptx::DataType::Kind::Pointer || allocation.isScratch) return;
         ElementType element = elementOf(*type->element);
         if (element.bytes == 0) return;
         element.holdsPointers =
@@ -81,11 +79,10 @@ private:
 
     // What a word points to or names, if it is alive.
     Allocation* targetOf(std::uint64_t word) {
-        const auto view = runtime_.views.find(word);
-        Allocation* allocation = view != runtime_.views.end() ? view->second.allocation : runtime_.allocationAt(word);
+        const KnownView* view = runtime_.memory.viewWith(word);
+        Allocation* allocation = view != nullptr ? view->allocation : runtime_.memory.allocationAt(word);
         if (allocation == nullptr || allocation->data == nullptr) return nullptr;
-        return view != runtime_.views.end() || pointsNear(word, allocation->address, allocation->bytes) ? allocation
-                                                                                                        : nullptr;
+        return view != nullptr || pointsNear(word, allocation->address, allocation->bytes) ? allocation : nullptr;
     }
 
     bool bind(std::uint64_t word, std::size_t position) {
@@ -98,9 +95,9 @@ private:
                                               allocation->data);
         argument.buffer = buffer;
         argument.placement.emplace();
-        if (const auto view = runtime_.views.find(word); view != runtime_.views.end()) {
-            argument.texture = view->second.view;
-            argument.placement = view->second.placement;
+        if (const KnownView* view = runtime_.memory.viewWith(word)) {
+            argument.texture = view->view;
+            argument.placement = view->placement;
             handles_.insert(word);
         }
         argument.placement->address = allocation->address;
@@ -112,9 +109,9 @@ private:
     void reach(std::uint64_t word) {
         Allocation* allocation = targetOf(word);
         if (allocation == nullptr ||
-            (runtime_.views.contains(word) ? handles_.contains(word) : buffers_.contains(allocation)))
+            (runtime_.memory.viewWith(word) != nullptr ? handles_.contains(word) : buffers_.contains(allocation)))
             return;
-        launch_.arguments.emplace_back().name = runtime_.nameOf(*allocation);
+        launch_.arguments.emplace_back().name = allocation->name;
         bound.emplace_back();
         bind(word, bound.size() - 1);
     }

@@ -16,10 +16,15 @@ Runtime::Runtime(const ProgramBuild& program, const CaptureOptions& chosen, cons
     : build(program),
       options(chosen),
       stop(token),
-      capture{.card = program.card, .files = program.files, .callsWithContents = Capture::maxCalls},
-      sites(program),
+      capture{.card = program.card, .files = program.files},
       child(program.executable, std::filesystem::path(program.files[0].path).stem(), chosen.arguments, chosen.input,
-            token) {}
+            token),
+      sites(program),
+      memory(child, program.card,
+             program.modules.empty() ? 0 : program.modules.back().code->ptx(Build::Optimised).variables.size(),
+             chosen.checksKernels),
+      recorder(capture, chosen.contentBytes),
+      modules(program, memory, recorder) {}
 
 Capture Runtime::serve() {
     try {
@@ -32,23 +37,16 @@ Capture Runtime::serve() {
         child.quit();
     }
     noteEnd(child.wait());
-    addClosingFindings();
-    for (const Allocation& allocation : allocations) {
-        ProgramBuffer& buffer = capture.buffers[allocation.index];
-        const bool borrows = allocation.element.bytes == 0 && allocation.peer != nullptr;
-        buffer.elementType = (borrows ? *allocation.peer : allocation).element.name;
-        buffer.holdsPointers = allocation.element.holdsPointers;
-        buffer.layout = proposeLayout(allocation);
-    }
-    capture.callsWithContents = std::min(capture.callsWithContents, callNumber() + 1);
+    recorder.finish(memory.allocations());
+    addClosingFindings(*this);
     capture.output = child.output();
     return std::move(capture);
 }
 
 void Runtime::answer(const wire::Request& request) {
     stack.assign(request.stack, request.stack + request.frames);
-    thread = &threads_[request.thread];
-    call = &unlisted_;
+    thread = &threads[request.thread];
+    recorder.beginHiddenCall();
     result = cudaSuccess;
     static const CallSite unknown;
     site = &unknown;
@@ -59,7 +57,12 @@ void Runtime::answer(const wire::Request& request) {
     if (request.entry < 0 || request.entry >= std::ssize(entryPoints()))
         throw Error("The program has overwritten its link to the runtime.");
     const EntryPoint& entry = entryPoints()[request.entry];
-    if ((entry.traits & Hidden) == 0) beginCall(entry);
+    if ((entry.traits & Hidden) == 0) {
+        site = thread->launchSite != nullptr ? std::exchange(thread->launchSite, nullptr)
+                                             : &sites.siteOf(stack, entry.name);
+        recorder.beginCall(entry.name, *site, (entry.traits & Waits) != 0);
+        recorder.call().outputBytes = child.output().size();
+    }
     try {
         if ((entry.traits & Waits) != 0) waitForDevice();
         require((entry.traits & (Hidden | Query)) != 0 || fault_ == cudaSuccess, fault_);
@@ -67,45 +70,20 @@ void Runtime::answer(const wire::Request& request) {
     } catch (const Refusal& refusal) {
         noteError(refusal.error);
     }
-    call->outputBytes = child.output().size();
+    recorder.call().outputBytes = child.output().size();
     child.finishCall(result);
 }
 
-// A library's calls are one step until its work starts over: at its first call again, or at any after it has waited.
-void Runtime::beginCall(const EntryPoint& entry) {
-    site =
-        thread->launchSite != nullptr ? std::exchange(thread->launchSite, nullptr) : &sites.siteOf(stack, entry.name);
-    if (std::ssize(capture.calls) == Capture::maxCalls) {
-        ++capture.unlistedCalls;
-        unlisted_ = {entry.name};
-        return;
-    }
-    const std::size_t seen = std::ranges::find(sitesOfStep_, site) - sitesOfStep_.begin();
-    const bool startsOver = seen < sitesOfStep_.size() && (seen == 0 || seen < sitesBeforeWait_);
-    if (sitesOfStep_.empty() || startsOver || site->userStack.empty() ||
-        sitesOfStep_[0]->userStack != site->userStack) {
-        capture.steps.push_back({site->name, site->call.text, site->place, site->isLibrary, callNumber() + 1});
-        sitesOfStep_.clear();
-        sitesBeforeWait_ = 0;
-    }
-    sitesOfStep_.push_back(site);
-    if ((entry.traits & Waits) != 0) sitesBeforeWait_ = sitesOfStep_.size();
-    ++capture.steps.back().callCount;
-    call = &capture.calls.emplace_back(RuntimeCall{.function = entry.name,
-                                                   .step = static_cast<int>(capture.steps.size()) - 1,
-                                                   .outputBytes = child.output().size()});
-}
-
 void Runtime::noteError(cudaError_t error) {
-    result = call->error = thread->lastError = error;
-    call->result = cudaGetErrorName(error);
+    result = recorder.call().error = thread->lastError = error;
+    recorder.call().result = cudaGetErrorName(error);
     const bool isLaunch = site->name.ends_with("<<<>>>");
     // A kernel's fault has a finding of its own.
     if (error == fault_ || site->isLibrary || !(isLaunch || site->call.isDiscarded)) return;
     ProgramFinding found =
         findingHere("unchecked-error",
-                    fmt::format("{} failed with {} ({}), and the program never looked.", site->name, call->result,
-                                cudaGetErrorString(error)),
+                    fmt::format("{} failed with {} ({}), and the program never looked.", site->name,
+                                recorder.call().result, cudaGetErrorString(error)),
                     isLaunch ? "A launch returns nothing. Call cudaGetLastError() after it, and test the result."
                              : "Compare what each runtime call returns with cudaSuccess. A macro keeps that short.");
     const auto same =
@@ -114,10 +92,11 @@ void Runtime::noteError(cudaError_t error) {
     ++same->finding.count;
 }
 
+// Prints what kernels have printed, and makes a fault of theirs known.
 void Runtime::waitForDevice() {
-    child.print(std::exchange(printed, {}));
-    child.print(std::exchange(failedAssertion, {}), 2);
-    if (fault_ == cudaSuccess) fault_ = comingFault;
+    child.print(std::exchange(pending.printed, {}));
+    child.print(std::exchange(pending.failedAssertion, {}), 2);
+    if (fault_ == cudaSuccess) fault_ = pending.fault;
 }
 
 void Runtime::noteEnd(const ProcessEnd& end) {
@@ -135,6 +114,11 @@ void Runtime::noteEnd(const ProcessEnd& end) {
 }
 
 }  // namespace runtime
+
+ProgramBuild buildProgram(const std::vector<ProgramFile>& sources, const CompileOptions& options,
+                          const std::stop_token& stop) {
+    return buildWithStub(sources, runtime::stubSource(), options, stop);
+}
 
 CapturePtr captureProgram(const ProgramBuild& build, const CaptureOptions& options, const std::stop_token& stop) {
     std::stop_source ending;

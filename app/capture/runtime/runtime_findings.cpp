@@ -1,30 +1,11 @@
-// Mistakes on the host that are not one call's: crashes, errors that nobody read, leaks and old spellings.
+// How the runtime reports a mistake at a call, and explains a crash.
 
 #include <algorithm>
 
-#include "base/text.hpp"
 #include "capture/runtime/runtime.hpp"
 
 namespace warploupe::runtime {
 namespace {
-
-struct OldSpelling {
-    std::string_view text;
-    const char* what;
-    const char* modern;
-};
-
-constexpr const char* modernTextures =
-    "Make a cudaTextureObject_t with cudaCreateTextureObject, pass it to the kernel, and fetch with tex2D<T>(object, "
-    "x, y), tex1D<T> or tex1Dfetch<T>.";
-constexpr std::array<OldSpelling, 5> oldSpellings{{
-    {"texture<", "Texture references left with CUDA 12", modernTextures},
-    {"texture <", "Texture references left with CUDA 12", modernTextures},
-    {"cudaThreadSynchronize", "cudaThreadSynchronize left with CUDA 13", "Write cudaDeviceSynchronize()."},
-    {"cudaThreadExit", "cudaThreadExit left with CUDA 13", "Write cudaDeviceReset()."},
-    {"cutil", "cutil.h left with CUDA 5",
-     "Compare each call's result with cudaSuccess in a macro of your own, and time with cudaEventElapsedTime."},
-}};
 
 void merge(std::vector<ProgramFinding>& all, ProgramFinding found) {
     const auto same = std::ranges::find_if(all, [&](const ProgramFinding& other) {
@@ -42,13 +23,17 @@ std::string Runtime::describePlace(ProgramPlace place) const {
                           : fmt::format("{}:{}", fileNameOf(build.files[place.file].path), place.line);
 }
 
-ProgramFinding Runtime::findingHere(const char* kind, std::string message, std::string cure) const {
-    ProgramFinding found{{.kind = kind, .message = std::move(message), .cure = std::move(cure)}, callNumber()};
-    if (site->place.file >= 0) {
-        found.finding.file = build.files[site->place.file].path;
-        found.finding.lines = {site->place.line};
+ProgramFinding findingAt(const Capture& capture, ProgramPlace place, int call, Finding finding) {
+    if (place.file >= 0) {
+        finding.file = capture.files[place.file].path;
+        finding.lines = {place.line};
     }
-    return found;
+    return {std::move(finding), call};
+}
+
+ProgramFinding Runtime::findingHere(const char* kind, std::string message, std::string cure) const {
+    return findingAt(capture, site->place, recorder.callNumber(),
+                     {.kind = kind, .message = std::move(message), .cure = std::move(cure)});
 }
 
 void Runtime::report(ProgramFinding found) { merge(capture.findings, std::move(found)); }
@@ -60,65 +45,28 @@ void Runtime::refuse(cudaError_t error, const char* kind, std::string message, s
     throw Refusal{error};
 }
 
+void Runtime::requireLive(const Allocation& allocation) {
+    if (allocation.data != nullptr) return;
+    refuse(cudaErrorInvalidValue, "use-after-free",
+           fmt::format("{} is given {}, which was freed at {}.", site->name, allocation.name,
+                       describePlace(allocation.freedAt)),
+           "Free a buffer once, after its last use.");
+}
+
 void Runtime::noteCrash(Address address) {
     site = &sites.siteOf(stack, "");
     capture.crashPlace = site->place;
-    const Allocation* allocation = allocationAt(address);
+    const Allocation* allocation = memory.allocationAt(address);
     if (allocation == nullptr) return;
     if (!allocation->isShared()) {
-        report(
-            findingHere("device-pointer",
-                        fmt::format("The host follows a pointer to {}, which is device memory.", nameOf(*allocation)),
-                        "Copy it to the host with cudaMemcpy first, or allocate it with cudaMallocManaged."));
+        report(findingHere("device-pointer",
+                           fmt::format("The host follows a pointer to {}, which is device memory.", allocation->name),
+                           "Copy it to the host with cudaMemcpy first, or allocate it with cudaMallocManaged."));
     } else if (allocation->data == nullptr) {
         report(findingHere("use-after-free",
-                           fmt::format("The host uses {}, which was freed at {}.", nameOf(*allocation),
+                           fmt::format("The host uses {}, which was freed at {}.", allocation->name,
                                        describePlace(allocation->freedAt)),
                            "Free it after its last use."));
-    }
-}
-
-void Runtime::addClosingFindings() {
-    const auto hintAt = [&](ProgramPlace place, int at, const char* kind, std::string message, std::string cure) {
-        const CallSite there{place};
-        site = &there;
-        ProgramFinding found = findingHere(kind, std::move(message), std::move(cure));
-        found.call = at;
-        hint(std::move(found));
-        site = nullptr;
-    };
-    for (auto& [buffer, found] : suspectCopies) report(std::move(found));
-    const bool ranToItsEnd = capture.ending == Ending::Exited || capture.ending == Ending::Crashed;
-    for (auto& [id, each] : threads_) {
-        if (ranToItsEnd) std::ranges::for_each(each.unseenErrors, [&](ProgramFinding& found) { report(found); });
-    }
-    std::ranges::stable_sort(capture.findings, {}, &ProgramFinding::call);
-
-    if (capture.ending == Ending::Exited && !printed.empty() && !capture.steps.empty()) {
-        hintAt(capture.steps.back().place, callNumber(), "lost-output",
-               "A kernel printed, but the program ended without waiting for it, so the text never appeared.",
-               "Call cudaDeviceSynchronize() after the launch.");
-    }
-    for (const Allocation& allocation : allocations) {
-        const ProgramBuffer& buffer = capture.buffers[allocation.index];
-        if (capture.ending != Ending::Exited || capture.status != 0 || allocation.data == nullptr ||
-            !allocation.variable.empty())
-            continue;
-        const char* call = allocation.kind == MemoryKind::Pinned  ? "cudaFreeHost"
-                           : allocation.kind == MemoryKind::Array ? "cudaFreeArray"
-                                                                  : "cudaFree";
-        hintAt(allocation.createdAt, buffer.created, "leak",
-               fmt::format("{} ({}) is never freed.", buffer.name, describeBytes(buffer.bytes)),
-               fmt::format("Call {} after its last use.", call));
-    }
-    for (const auto& [text, what, modern] : oldSpellings) {
-        for (int file = 0; file < std::ssize(build.files); ++file) {
-            const std::string code = " " + sites.codeOf(file);
-            const std::size_t at = code.find(text);
-            if (at == code.npos || inName(code[at - 1])) continue;
-            hintAt({file, 1 + static_cast<int>(std::ranges::count(code.substr(0, at), '\n'))}, -1, "old-spelling",
-                   fmt::format("{}.", what), modern);
-        }
     }
 }
 

@@ -1,0 +1,40 @@
+#include "base/platform/large_memory.hpp"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <new>
+
+namespace warploupe {
+namespace {
+
+constexpr std::size_t hugePage = 2 << 20;
+
+}  // namespace
+
+ZeroedMemory::ZeroedMemory(std::size_t bytes) {
+    if (bytes < hugePage / 2) {
+        memory_.reset(static_cast<std::byte*>(std::calloc(std::max<std::size_t>(bytes, 1), 1)));
+        if (!memory_) throw std::bad_alloc();
+        return;
+    }
+    // Only aligned ranges get huge pages, so one more is mapped and the ends are cut off.
+    const std::size_t size = (bytes + hugePage - 1) / hugePage * hugePage;
+    std::size_t room = size + hugePage;
+    void* const mapped = mmap(nullptr, room, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapped == MAP_FAILED) throw std::bad_alloc();
+    void* start = mapped;
+    std::align(hugePage, size, start, room);
+    munmap(mapped, size + hugePage - room);
+    munmap(static_cast<std::byte*>(start) + size, room - size);
+    madvise(start, size, MADV_HUGEPAGE);
+    memory_ = {static_cast<std::byte*>(start), {size}};
+}
+
+void ZeroedMemory::Free::operator()(std::byte* data) const noexcept {
+    if (mappedBytes == 0) return std::free(data);
+    munmap(data, mappedBytes);
+}
+
+}  // namespace warploupe

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+namespace warploupe {
+
+// Memory that reads as zeros and takes no room until it is written. A large one lies in huge pages where the system
+// has them, which saves most of the time that page faults take. Throws std::bad_alloc.
+class ZeroedMemory {
+public:
+    ZeroedMemory() = default;
+    explicit ZeroedMemory(std::size_t bytes);
+
+    std::byte* data() const { return memory_.get(); }
+
+private:
+    struct Free {
+        std::size_t mappedBytes;  // 0 if it came from calloc.
+        void operator()(std::byte* data) const noexcept;
+    };
+    std::unique_ptr<std::byte, Free> memory_;
+};
+
+}  // namespace warploupe

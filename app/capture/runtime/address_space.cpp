@@ -1,0 +1,111 @@
+#include "capture/runtime/address_space.hpp"
+
+#include <algorithm>
+
+#include "analysis/checks/checked_array.hpp"
+#include "base/text.hpp"
+#include "capture/runtime/refusal.hpp"
+
+namespace warploupe::runtime {
+namespace {
+
+// A buffer keeps one slot of the simulator's address space for life. Managed and pinned memory is mapped at the same
+// address in the program, where Linux uses none of the slots below this one. Slots are handed out from the top down, so
+// that pointers seldom look like other data, and a freed slot is used again only after all the others.
+constexpr Address topSlot = 1700;
+
+// Texture objects are recognised in a kernel's arguments by their values, so these are unlike any other data.
+constexpr std::uint64_t firstViewHandle = 0x7e87'0b1e'0000'0000;
+
+}  // namespace
+
+AddressSpace::AddressSpace(Child& child, const Card& card, std::size_t variables, bool tracksWrites)
+    : child_(child),
+      cardBytes_(static_cast<std::size_t>(card.gigabytes) << 30),
+      lowestSlot_(sim::firstVariableSlot + variables),
+      tracksWrites_(tracksWrites) {}
+
+Address AddressSpace::variableAddress(std::size_t index) {
+    return sim::slotStart(sim::firstVariableSlot + static_cast<int>(index), sim::slotBits);
+}
+
+Address AddressSpace::freeAddress(bool isShared) {
+    for (Address tried = lowestSlot_; tried < topSlot; ++tried) {
+        nextSlot_ = nextSlot_ > lowestSlot_ ? nextSlot_ - 1 : topSlot - 1;
+        const auto held = slots_.find(nextSlot_);
+        if (held == slots_.end() || held->second->data == nullptr)
+            return sim::slotStart(static_cast<int>(nextSlot_), sim::slotBits);
+    }
+    if (isShared)
+        throw Error("The simulator gives managed or pinned memory only while under {} buffers exist.", topSlot);
+    return sim::slotStart(static_cast<int>(nextHighSlot_++), sim::slotBits);
+}
+
+Allocation& AddressSpace::allocate(MemoryKind kind, std::size_t bytes, std::string name, Address at) {
+    require(bytes <= freeBytes(), cudaErrorMemoryAllocation);
+    if (bytes >> 31 != 0 || usedBytes_ + bytes > physicalMemoryBytes() / 4) {
+        throw Error("The simulator holds {} and cannot take {} more. Run the program on a smaller problem.",
+                    describeBytes(usedBytes_), describeBytes(bytes));
+    }
+    Allocation fresh{static_cast<int>(allocations_.size()), std::move(name), kind, at, bytes};
+    if (at == 0) fresh.address = freeAddress(fresh.isShared());
+    if (fresh.isShared()) {
+        fresh.data = child_.share(fresh.address, bytes);
+    } else {
+        try {
+            fresh.owned = ZeroedMemory(bytes);
+        } catch (const std::bad_alloc&) {
+            throw Refusal{cudaErrorMemoryAllocation};
+        }
+        fresh.data = fresh.owned.data();
+        if (at == 0 && tracksWrites_) fresh.states.assign(bytes, NeverWritten);
+    }
+    usedBytes_ += bytes;
+    Allocation& allocation = allocations_.emplace_back(std::move(fresh));
+    return *(slots_[allocation.address >> sim::slotBits] = &allocation);
+}
+
+void AddressSpace::release(Allocation& allocation) {
+    if (allocation.isShared()) child_.unshare(allocation.address, allocation.bytes, allocation.data);
+    usedBytes_ -= allocation.bytes;
+    allocation.data = nullptr;
+    allocation.owned = ZeroedMemory();
+    allocation.states = decltype(allocation.states)();
+}
+
+// Copies that touch or overlap under one name make one buffer, which grows.
+Allocation& AddressSpace::hostBuffer(Address start, std::size_t bytes, const std::string& name) {
+    if (const auto next = hostBuffers_.upper_bound(start); next != hostBuffers_.begin()) {
+        Allocation& before = *std::prev(next)->second;
+        if (start <= before.address + before.bytes && before.name == name) {
+            before.bytes = std::max(before.bytes, start + bytes - before.address);
+            return before;
+        }
+    }
+    allocations_.push_back({static_cast<int>(allocations_.size()), name, MemoryKind::Host, start, bytes});
+    return *(hostBuffers_[start] = &allocations_.back());
+}
+
+Allocation* AddressSpace::allocationAt(Address address) const {
+    const auto found = slots_.find(address >> sim::slotBits);
+    return found == slots_.end() ? nullptr : found->second;
+}
+
+Allocation* AddressSpace::namesakeOf(const Allocation& allocation) const {
+    for (const auto& [slot, other] : slots_) {
+        if (other != &allocation && other->data != nullptr && other->name == allocation.name) return other;
+    }
+    return nullptr;
+}
+
+const KnownView& AddressSpace::addView(KnownView view) {
+    view.placement.handle = firstViewHandle + ++viewsMade_;
+    return views_[view.placement.handle] = view;
+}
+
+const KnownView* AddressSpace::viewWith(std::uint64_t handle) const {
+    const auto found = views_.find(handle);
+    return found == views_.end() ? nullptr : &found->second;
+}
+
+}  // namespace warploupe::runtime

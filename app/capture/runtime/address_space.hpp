@@ -1,0 +1,69 @@
+#pragma once
+
+// A program's device memory: its allocations, the texture objects over them, and the heap of its kernels.
+
+#include <deque>
+#include <map>
+
+#include "capture/runtime/allocation.hpp"
+#include "capture/runtime/child.hpp"
+
+namespace warploupe::runtime {
+
+// A texture or surface object.
+struct KnownView {
+    Allocation* allocation;
+    TextureView view;
+    Placement placement;
+};
+
+class AddressSpace {
+public:
+    // Addresses are reserved for `variables` of the program's modules. With `tracksWrites`, each buffer has a state
+    // for each of its bytes.
+    AddressSpace(Child& child, const Card& card, std::size_t variables, bool tracksWrites);
+
+    // The address of the variable with this index in its module.
+    static Address variableAddress(std::size_t index);
+
+    // `at` is the address of a variable, or 0. Throws a Refusal if the card has no room, and an Error if we have none.
+    Allocation& allocate(MemoryKind kind, std::size_t bytes, std::string name, Address at = 0);
+    void release(Allocation& allocation);
+    // Describes ordinary host memory that a copy touches, so that the timeline can show it. It has no data here.
+    Allocation& hostBuffer(Address start, std::size_t bytes, const std::string& name);
+
+    // What lies, or once lay, in the same slot of the address space. Null for an address of the host's.
+    Allocation* allocationAt(Address address) const;
+    // Another allocation that is not freed and has the same name, or null.
+    Allocation* namesakeOf(const Allocation& allocation) const;
+    // In the order in which they were made, freed ones too.
+    std::deque<Allocation>& allocations() { return allocations_; }
+    std::size_t freeBytes() const { return cardBytes_ - usedBytes_; }
+
+    // Gives the view a handle.
+    const KnownView& addView(KnownView view);
+    const KnownView* viewWith(std::uint64_t handle) const;
+    bool removeView(std::uint64_t handle) { return views_.erase(handle) > 0; }
+    void removeViews() { views_.clear(); }
+
+    // What kernels have allocated with malloc and new.
+    std::shared_ptr<const sim::Heap::State> heap = std::make_shared<sim::Heap::State>();
+
+private:
+    Address freeAddress(bool isShared);
+
+    Child& child_;
+    const std::size_t cardBytes_;
+    const Address lowestSlot_;
+    const bool tracksWrites_;
+    std::deque<Allocation> allocations_;
+    std::map<Address, Allocation*> slots_;
+    std::map<Address, Allocation*> hostBuffers_;
+    std::map<std::uint64_t, KnownView> views_;
+    std::size_t usedBytes_ = 0;
+    std::uint64_t viewsMade_ = 0;
+    Address nextSlot_ = 0;
+    Address nextHighSlot_ = 4096;
+};
+
+}  // namespace warploupe::runtime

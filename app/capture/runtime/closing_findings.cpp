@@ -1,0 +1,79 @@
+// Mistakes that show only once the program has ended: errors that nobody read, leaks and old spellings.
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "capture/runtime/runtime.hpp"
+
+namespace warploupe::runtime {
+namespace {
+
+struct OldSpelling {
+    std::string_view text;
+    const char* what;
+    const char* modern;
+};
+
+constexpr const char* modernTextures =
+    "Make a cudaTextureObject_t with cudaCreateTextureObject, pass it to the kernel, and fetch with tex2D<T>(object, "
+    "x, y), tex1D<T> or tex1Dfetch<T>.";
+constexpr std::array<OldSpelling, 5> oldSpellings{{
+    {"texture<", "Texture references left with CUDA 12", modernTextures},
+    {"texture <", "Texture references left with CUDA 12", modernTextures},
+    {"cudaThreadSynchronize", "cudaThreadSynchronize left with CUDA 13", "Write cudaDeviceSynchronize()."},
+    {"cudaThreadExit", "cudaThreadExit left with CUDA 13", "Write cudaDeviceReset()."},
+    {"cutil", "cutil.h left with CUDA 5",
+     "Compare each call's result with cudaSuccess in a macro of your own, and time with cudaEventElapsedTime."},
+}};
+
+void hintAt(Runtime& runtime, ProgramPlace place, int call, const char* kind, std::string message, std::string cure) {
+    runtime.hint(findingAt(runtime.capture, place, call,
+                           {.kind = kind, .message = std::move(message), .cure = std::move(cure)}));
+}
+
+void hintAtLeaks(Runtime& runtime) {
+    for (const Allocation& allocation : runtime.memory.allocations()) {
+        if (allocation.data == nullptr || !allocation.variable.empty()) continue;
+        const char* call = allocation.kind == MemoryKind::Pinned  ? "cudaFreeHost"
+                           : allocation.kind == MemoryKind::Array ? "cudaFreeArray"
+                                                                  : "cudaFree";
+        hintAt(runtime, allocation.createdAt, runtime.capture.buffers[allocation.index].created, "leak",
+               fmt::format("{} ({}) is never freed.", allocation.name, describeBytes(allocation.bytes)),
+               fmt::format("Call {} after its last use.", call));
+    }
+}
+
+void hintAtOldSpellings(Runtime& runtime) {
+    for (const auto& [text, what, modern] : oldSpellings) {
+        for (int file = 0; file < std::ssize(runtime.build.files); ++file) {
+            const std::string code = " " + runtime.sites.codeOf(file);
+            const std::size_t at = code.find(text);
+            if (at == code.npos || inName(code[at - 1])) continue;
+            const int line = 1 + static_cast<int>(std::ranges::count(code.substr(0, at), '\n'));
+            hintAt(runtime, {file, line}, -1, "old-spelling", fmt::format("{}.", what), modern);
+        }
+    }
+}
+
+}  // namespace
+
+void addClosingFindings(Runtime& runtime) {
+    Capture& capture = runtime.capture;
+    for (auto& [buffer, found] : runtime.suspectCopies) runtime.report(std::move(found));
+    if (capture.ending == Ending::Exited || capture.ending == Ending::Crashed) {
+        for (auto& [id, thread] : runtime.threads) {
+            for (ProgramFinding& found : thread.unseenErrors) runtime.report(std::move(found));
+        }
+    }
+    std::ranges::stable_sort(capture.findings, {}, &ProgramFinding::call);
+
+    if (capture.ending == Ending::Exited && !runtime.pending.printed.empty() && !capture.steps.empty()) {
+        hintAt(runtime, capture.steps.back().place, runtime.recorder.callNumber(), "lost-output",
+               "A kernel printed, but the program ended without waiting for it, so the text never appeared.",
+               "Call cudaDeviceSynchronize() after the launch.");
+    }
+    if (capture.ending == Ending::Exited && capture.status == 0) hintAtLeaks(runtime);
+    hintAtOldSpellings(runtime);
+}
+
+}  // namespace warploupe::runtime

@@ -1,0 +1,47 @@
+#pragma once
+
+// Running one launch of a program on the simulator, and checking it. This knows nothing of calls or of the record.
+
+#include <driver_types.h>
+
+#include <span>
+
+#include "capture/runtime/allocation.hpp"
+
+namespace warploupe::runtime {
+
+struct LaunchTask {
+    std::string_view name;  // The kernel's, for messages.
+    // Its buffers are the program's own memory, which the run changes.
+    const Launch& launch;
+    // The memory behind each argument, or null. The run updates `states` in these, and nothing else.
+    std::span<Allocation* const> allocations;
+    bool checks = true;
+    bool isLibrary = false;  // Thrust or CUB made the launch.
+    bool isFirst = true;     // No earlier launch had this kernel.
+    std::stop_token stop;
+    std::function<void(double)> onProgress;  // Given the share that is done, now and then, by one thread at a time.
+};
+
+struct LaunchOutcome {
+    struct Use {
+        bool isRead = false;
+        bool isWritten = false;
+    };
+    std::vector<Use> uses;  // For each argument.
+    // A finding or a hint without lines is shown at the line of the launch.
+    std::vector<Finding> findings;
+    std::vector<Finding> hints;
+    cudaError_t error = cudaSuccess;  // What a card would return at the next wait.
+    std::uint64_t wildAddress = 0;    // An address that the kernel followed to where the device has no memory.
+    std::string printed;
+    std::string failedAssertion;
+    std::shared_ptr<const sim::Heap::State> heap;  // As the launch left it.
+    std::optional<BlockOrder> order;               // For Launch::order, so that a replay gives the same results.
+    double seconds = 0;                            // Spent simulating, without the checks.
+};
+
+// Throws Cancelled, or an Error for what the simulator does not model. A kernel's fault is an outcome.
+LaunchOutcome runLaunch(const LaunchTask& task);
+
+}  // namespace warploupe::runtime

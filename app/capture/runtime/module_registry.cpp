@@ -1,0 +1,76 @@
+#include "capture/runtime/module_registry.hpp"
+
+#include <algorithm>
+
+#include "capture/runtime/call_text.hpp"
+#include "capture/runtime/refusal.hpp"
+
+namespace warploupe::runtime {
+
+const ProgramBuild::Module& ModuleRegistry::moduleWith(Address handle) const {
+    if (handle - 1 >= build_.modules.size()) throw Error("The program loads CUDA code that was not among its sources.");
+    return build_.modules[handle - 1];
+}
+
+void ModuleRegistry::addKernel(Address module, Address onHost, std::string mangled) {
+    kernels_.try_emplace(onHost, &moduleWith(module), std::move(mangled));
+}
+
+void ModuleRegistry::addVariable(Address module, Address onHost, std::string mangled) {
+    variables_[onHost] = {moduleWith(module).code.get(), std::move(mangled)};
+}
+
+KnownKernel& ModuleRegistry::kernelAt(Address onHost) {
+    const auto found = kernels_.find(onHost);
+    require(found != kernels_.end(), cudaErrorInvalidDeviceFunction);
+    KnownKernel& known = found->second;
+    if (known.kernel.module) return known;
+    const std::string name = ptx::sourceName(known.mangled);
+    const auto isNamesake = [&](const auto& other) { return ptx::sourceName(other.first) == name; };
+    const bool isPlain = name.size() < 100 && std::ranges::count_if(known.module->registers, isNamesake) == 1;
+    known.kernel = {known.module->code, isPlain ? name : known.mangled};
+    return known;
+}
+
+Allocation* ModuleRegistry::variableAt(Address onHost) {
+    const auto found = variables_.find(onHost);
+    return found == variables_.end() ? nullptr : &variable(*found->second.module, found->second.mangled);
+}
+
+bool ModuleRegistry::isRegistered(const KernelModule& module, const std::string& mangled) const {
+    return std::ranges::any_of(variables_, [&](const auto& entry) {
+        return entry.second.module == &module && entry.second.mangled == mangled;
+    });
+}
+
+Allocation& ModuleRegistry::variable(const KernelModule& module, const std::string& mangled, bool isManaged) {
+    const std::vector<ptx::Variable>& all = module.ptx(Build::Optimised).variables;
+    const auto declared = std::ranges::find(all, mangled, &ptx::Variable::name);
+    require(declared != all.end() && declared->bytes > 0, cudaErrorInvalidSymbol);
+    const Address address = AddressSpace::variableAddress(declared - all.begin());
+    if (Allocation* known = memory_.allocationAt(address)) return *known;
+
+    const std::string name = plainName(ptx::sourceName(mangled));
+    const MemoryKind kind = isManaged                                 ? MemoryKind::Managed
+                            : declared->space == ptx::Space::Constant ? MemoryKind::Constant
+                                                                      : MemoryKind::Variable;
+    Allocation& allocation =
+        memory_.allocate(kind, declared->bytes, name.empty() ? mangled : name.substr(name.rfind(':') + 1), address);
+    allocation.variable = mangled;
+    std::ranges::copy(declared->initial, allocation.data);
+    for (const auto& [offset, target] : declared->pointers) {
+        const Address pointer = target.kind == ptx::Operand::Kind::Function
+                                    ? sim::functionWindow + target.index
+                                    : AddressSpace::variableAddress(target.index) + target.value;
+        std::memcpy(allocation.data + offset, &pointer, sizeof pointer);
+    }
+    for (const ptx::SourceVariable& global : module.debugInfo().globals) {
+        if (global.storage.empty() || global.storage[0].index != declared - all.begin()) continue;
+        const bool isArray = global.type->kind == ptx::DataType::Kind::Array;
+        allocation.element = elementOf(isArray ? *global.type->element : *global.type);
+    }
+    recorder_.noteVariable(allocation);
+    return allocation;
+}
+
+}  // namespace warploupe::runtime
