@@ -11,7 +11,7 @@ namespace {
 
 using namespace dwarf;
 
-enum Operation : std::uint8_t {
+enum DwarfOperation : std::uint8_t {
     Addr = 0x03,
     ConstU = 0x10,
     ConstS = 0x11,
@@ -28,14 +28,14 @@ int indexNamed(const std::vector<Named>& all, std::string_view name) {
 
 void findJumps(const Function& function, FunctionInfo& info) {
     const std::vector<Instruction>& code = function.instructions;
-    const auto jumps = [&](int i) { return code[i].opcode.starts_with("bra") && !code[i].operands.empty(); };
+    const auto jumps = [&](int i) { return code[i].traits.is(Operation::Branch) && !code[i].operands.empty(); };
     for (int i = 0; i < std::ssize(code); ++i) {
         if (jumps(i) && code[i].operands[0].kind == Operand::Kind::Label)
             info.jumpsTo[code[i].operands[0].index].push_back(i);
     }
     for (auto& [target, sources] : info.jumpsTo) {
         const int before = target - 1;
-        if (target > 0 && (code[before].guard || !(jumps(before) || code[before].opcode.starts_with("ret"))))
+        if (target > 0 && (code[before].guard || !(jumps(before) || code[before].traits.is(Operation::Return))))
             sources.push_back(before);
     }
 }
@@ -170,7 +170,7 @@ private:
             if (move.kind != Storage::Kind::Register || definitions_[move.index].size() != 1) continue;
             own.insert(move.index);
             const Instruction& definition = function_->instructions[definitions_[move.index][0] - 1];
-            if (definition.opcode.starts_with("mov") && definition.operands.back().kind == Operand::Kind::Register)
+            if (definition.traits.is(Operation::Move) && definition.operands.back().kind == Operand::Kind::Register)
                 own.insert(definition.operands.back().index);
         }
         if (own.empty()) return;

@@ -50,27 +50,18 @@ NEXT_SCALAR:
 }
 )";
 
-// 0 for an instruction that cannot write global memory.
-int bytesWritten(std::string_view opcode) {
-    if (!opcode.starts_with("st.") && !opcode.starts_with("atom.") && !opcode.starts_with("red.")) return 0;
-    const auto has = [&](std::string_view part) { return opcode.find(part) != std::string_view::npos; };
-    const std::optional<Type> type = typeNamed(opcode.substr(opcode.rfind('.') + 1));
-    if (!type || has(".shared") || has(".local") || has(".param")) return 0;
-    return sizeOf(*type) * (has(".v4") ? 4 : has(".v2") ? 2 : 1);
-}
-
 // Buffers are reached only through registers; any other address is a variable's.
 std::string callBefore(const Instruction& instruction) {
-    const int bytes = bytesWritten(instruction.opcode);
+    const Traits& traits = instruction.traits;
+    if (!traits.writesMemory() || (traits.space != Space::Global && traits.space != Space::Generic)) return {};
     const auto address = std::ranges::find(instruction.operands, Operand::Kind::Address, &Operand::kind);
-    if (bytes == 0 || address == instruction.operands.end() || address->items[0].kind != Operand::Kind::Register)
-        return {};
+    if (address == instruction.operands.end() || address->items[0].kind != Operand::Kind::Register) return {};
     const std::string guard =
         instruction.guard ? (instruction.guard->negated ? "@!" : "@") + instruction.guard->name : "";
     return fmt::format(
         "{{ .reg .b64 %warploupe_at, %warploupe_size; add.s64 %warploupe_at, {}, {}; mov.u64 %warploupe_size, {}; "
         "{} call warploupe_record, (%warploupe_at, %warploupe_size); }} ",
-        address->items[0].name, address->value, bytes, guard);
+        address->items[0].name, address->value, traits.bytes(), guard);
 }
 
 }  // namespace

@@ -3,7 +3,6 @@
 #include <cxxabi.h>
 
 #include <algorithm>
-#include <array>
 #include <cstdlib>
 #include <memory>
 
@@ -11,21 +10,6 @@
 #include "base/platform.hpp"
 
 namespace warploupe::ptx {
-namespace {
-
-constexpr std::array<std::string_view, 17> typeNames{"pred", "b8",  "b16", "b32", "b64", "u8",    "u16", "u32", "u64",
-                                                     "s8",   "s16", "s32", "s64", "f16", "f16x2", "f32", "f64"};
-constexpr std::array typeSizes{1, 1, 2, 4, 8, 1, 2, 4, 8, 1, 2, 4, 8, 2, 4, 4, 8};
-
-}  // namespace
-
-std::optional<Type> typeNamed(std::string_view name) {
-    const auto* found = std::ranges::find(typeNames, name);
-    if (found == typeNames.end()) return std::nullopt;
-    return static_cast<Type>(found - typeNames.begin());
-}
-
-int sizeOf(Type type) { return typeSizes[static_cast<std::size_t>(type)]; }
 
 std::string sourceName(const std::string& mangled) {
     if (!mangled.starts_with("_Z")) return mangled;

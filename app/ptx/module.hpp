@@ -1,6 +1,6 @@
 #pragma once
 
-// A PTX file, parsed, with its names resolved. Nothing here knows what an instruction does.
+// A PTX file, parsed, with its names resolved.
 
 #include <cstddef>
 #include <cstdint>
@@ -10,17 +10,9 @@
 #include <string_view>
 #include <vector>
 
+#include "ptx/traits.hpp"
+
 namespace warploupe::ptx {
-
-enum class Type : std::uint8_t { Pred, B8, B16, B32, B64, U8, U16, U32, U64, S8, S16, S32, S64, F16, F16x2, F32, F64 };
-
-// From its spelling without the dot: "u32".
-std::optional<Type> typeNamed(std::string_view name);
-int sizeOf(Type type);
-inline bool isSigned(Type type) { return type >= Type::S8 && type <= Type::S64; }
-inline bool isFloat(Type type) { return type >= Type::F16; }
-
-enum class Space : std::uint8_t { Generic, Global, Constant, Shared, Local, Param };
 
 struct Operand {
     enum class Kind : std::uint8_t {
@@ -74,6 +66,7 @@ struct Location {
 
 struct Instruction {
     std::string opcode;  // "ld.global.f32"
+    Traits traits;
     std::optional<Operand> guard;
     std::vector<Operand> operands;
     int location = -1;  // Index into the module's locations.

@@ -242,6 +242,7 @@ private:
             scopes_.back().labels[instruction.opcode] = {Kind::Label, static_cast<int>(function_.instructions.size())};
             return;
         }
+        instruction.traits = traitsOf(instruction.opcode);
         while (!lexer_.accept(";")) {
             if (!instruction.operands.empty()) lexer_.expect(",");
             instruction.operands.push_back(parseResolvedOperand());

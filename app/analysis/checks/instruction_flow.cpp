@@ -6,6 +6,7 @@ namespace warploupe {
 namespace {
 
 using Role = InstructionFlow::Role;
+using ptx::Operation;
 using OperandKind = ptx::Operand::Kind;
 
 void addPlanes(const sim::Routine& routine, const ptx::Operand& operand, std::vector<InstructionFlow::Plane>& planes,
@@ -16,16 +17,6 @@ void addPlanes(const sim::Routine& routine, const ptx::Operand& operand, std::ve
     const sim::Word first = routine.registerPlanes[operand.index];
     planes.push_back({first, ~sim::Word{0} >> (32 - 8 * std::min(bytes, 4)), operand.index});
     if (bytes == 8) planes.push_back({first + 1, ~sim::Word{0}, operand.index});
-}
-
-// The types among an opcode's modifiers.
-std::vector<ptx::Type> typesOf(std::string_view opcode) {
-    std::vector<ptx::Type> types;
-    for (std::size_t dot = 0; (dot = opcode.find('.', dot)) != std::string_view::npos;) {
-        ++dot;
-        if (const auto type = ptx::typeNamed(opcode.substr(dot, opcode.find('.', dot) - dot))) types.push_back(*type);
-    }
-    return types;
 }
 
 bool isFrameBase(const sim::Routine& routine, const ptx::Operand& operand) {
@@ -48,7 +39,7 @@ bool clearsBitField(const sim::Routine& routine, int index) {
     };
     for (int next = index + 1; next < std::min<int>(index + 4, std::ssize(code)); ++next) {
         if (std::ranges::any_of(code[next].operands, usesResult))
-            return code[next].opcode.starts_with("or.") || code[next].opcode.starts_with("st.");
+            return code[next].traits.is(Operation::Or) || code[next].traits.is(Operation::Store);
     }
     return false;
 }
@@ -63,47 +54,48 @@ InstructionFlow describeFlow(const SourceMap& source, int pc, bool isOwn) {
     const ptx::Instruction* instruction = source.program.instructionAt(pc);
     if (instruction == nullptr) return flow;
     const std::vector<ptx::Operand>& operands = instruction->operands;
-    const std::string_view name = std::string_view(instruction->opcode).substr(0, instruction->opcode.find('.'));
-    const std::vector<ptx::Type> types = typesOf(instruction->opcode);
+    const ptx::Traits& traits = instruction->traits;
+    const std::array<ptx::Type, 2>& types = traits.types;
     const bool wholeBytes =
         !operands.empty() && operands.back().kind == OperandKind::Integer && operands.back().value % 8 == 0;
     int sourceBytes = 8;
     std::size_t firstControl = operands.size();
 
-    if (name == "mov" || name == "cvta") {
+    if (traits.is(Operation::Move) || traits.is(Operation::ConvertAddress)) {
         const bool parts = operands[0].kind == OperandKind::List || operands[1].kind == OperandKind::List;
         flow.role = parts ? Role::Rearrange : Role::Copy;
-    } else if (name == "cvt" && types.size() == 2 && !ptx::isFloat(types[0]) && !ptx::isFloat(types[1])) {
+    } else if (traits.is(Operation::Convert) && !ptx::isFloat(types[0]) && !ptx::isFloat(types[1])) {
         flow.role = Role::Copy;
         sourceBytes = std::min(ptx::sizeOf(types[0]), ptx::sizeOf(types[1]));
-    } else if (name == "selp" || name == "prmt" || ((name == "shl" || name == "shr") && wholeBytes)) {
+    } else if (traits.is(Operation::Select) || traits.is(Operation::Permute) ||
+               (traits.is(Operation::Shift) && wholeBytes)) {
         flow.role = Role::Rearrange;
         firstControl = operands.size() - 1;
-    } else if (name == "shfl") {
+    } else if (traits.is(Operation::Shuffle)) {
         flow.role = Role::Shuffle;
         firstControl = 2;
-    } else if (name == "add" && isFrameBase(routine, operands[1]) && operands[2].kind == OperandKind::Integer) {
+    } else if (traits.is(Operation::Add) && isFrameBase(routine, operands[1]) &&
+               operands[2].kind == OperandKind::Integer) {
         flow.role = Role::TakeAddress;
         flow.frameOffset = depotOf(routine) + static_cast<sim::Word>(operands[2].value);
-    } else if ((name == "add" || name == "sub" || name == "or") && ptx::sizeOf(types[0]) == 8 &&
-               !ptx::isFloat(types[0])) {
+    } else if ((traits.is(Operation::Add) || traits.is(Operation::Subtract) || traits.is(Operation::Or)) &&
+               ptx::sizeOf(types[0]) == 8 && !ptx::isFloat(types[0])) {
         flow.role = Role::Offset;
-    } else if (name == "and" && clearsBitField(routine, pc - routine.start)) {
+    } else if (traits.is(Operation::And) && clearsBitField(routine, pc - routine.start)) {
         flow.role = Role::Define;
-    } else if (name == "call" && op.control == sim::Control::None) {
+    } else if (traits.is(Operation::Call) && op.control == sim::Control::None) {
         flow.role = Role::LibraryCall;
     }
     flow.steering = static_cast<std::uint8_t>(0xff << firstControl);
     if (firstControl == operands.size()) flow.steering = 0;
 
-    const bool hasResult = op.control != sim::Control::Call && op.run != nullptr && name != "nanosleep";
     for (std::size_t i = 0; i < operands.size(); ++i) {
         const bool address = operands[i].kind == OperandKind::Address;
         if (address) flow.role = Role::Access;
         if (address) flow.inFrame = isFrameBase(routine, operands[i].items[0]);
         if (address || i >= firstControl)
             addPlanes(routine, operands[i], flow.controls);
-        else if (i == 0 && hasResult)
+        else if (i == 0 && traits.hasResult)
             addPlanes(routine, operands[i], flow.results);
         else
             addPlanes(routine, operands[i], flow.sources, sourceBytes);

@@ -100,8 +100,7 @@ void MarkFlow::onAccess(const sim::Context& context, const sim::Access& access) 
     for (std::size_t byte = 0, i = 1; byte < access.bytes; byte += bytes, ++i) {
         const sim::Slot slot = access.kind == sim::AccessKind::Atomic ? sim::Slot{} : op.operands[i];
         if (access.kind == sim::AccessKind::Atomic) {
-            const bool exchanges =
-                log_.source.program.instructionAt(context.pc)->opcode.find(".exch") != std::string::npos;
+            const bool exchanges = log_.source.program.instructionAt(context.pc)->traits.exchanges;
             if (!exchanges && loadPiece(context, access, byte, bytes, marks))
                 undefined_.onUse(context, marks, access.lanes, "updates it with an atomic");
             for (const Plane& plane : flow.sources) {

@@ -31,23 +31,12 @@ const char* cureForRace(int distance, bool updates, bool bothWrite, bool hasAtom
 RaceCheck::RaceCheck(FindingLog& log, ArrayTable& arrays)
     : log_(log), arrays_(arrays), traits_(log.source.program.ops.size()), memoryLeft_(physicalMemoryBytes() / 2) {
     for (int pc = 0; pc < std::ssize(traits_); ++pc) {
-        const ptx::Instruction* instruction = log.source.program.instructionAt(pc);
-        if (instruction == nullptr) continue;
-        const std::string& opcode = instruction->opcode;
-        const auto has = [&](std::initializer_list<std::string_view> words) {
-            return std::ranges::any_of(words,
-                                       [&](std::string_view word) { return opcode.find(word) != std::string::npos; });
-        };
-        const bool atomic = opcode.starts_with("atom.") || opcode.starts_with("red.");
-        if (!atomic && !opcode.starts_with("ld.") && !opcode.starts_with("st.") && !has({"membar", "fence"})) continue;
-        traits_[pc] = (atomic || has({".relaxed", ".acquire", ".release"}) ? Strong : 0) |
-                      (has({".volatile"}) ? IsVolatile : 0) |
-                      (has({"membar", "fence", ".release", ".acq_rel"}) ? Releases : 0) |
-                      (atomic && has({".cas", ".min", ".max", ".and", ".or"}) ? Conditional : 0);
+        if (const ptx::Instruction* instruction = log.source.program.instructionAt(pc))
+            traits_[pc] = instruction->traits;
     }
-    // With fences, volatile is how older code passes flags. Without, it is a hope that lanes run in step.
-    if (std::ranges::none_of(traits_, [](std::uint8_t traits) { return (traits & Releases) != 0; })) return;
-    for (std::uint8_t& traits : traits_) traits |= (traits & IsVolatile) != 0 ? Strong : 0;
+    // Older code passes flags with fences and volatile. Without fences, volatile only hopes that lanes run in step.
+    if (std::ranges::none_of(traits_, &ptx::Traits::releases)) return;
+    for (ptx::Traits& traits : traits_) traits.isStrong = traits.isStrong || traits.isVolatile;
 }
 
 HistoryPage& RaceCheck::prepare(std::vector<HistoryPage>& pages, const sim::Access& access, std::size_t byte) {
@@ -68,7 +57,8 @@ void RaceCheck::onAccess(const sim::Context& context, const sim::Access& access)
     if (access.region.space != ptx::Space::Global && access.region.space != ptx::Space::Shared) return;
     if (const KnownArray& array = arrays_.of(access.region); !array.isReadOnly || access.kind != sim::AccessKind::Load)
         visit(context, access, array);
-    if (access.kind != sim::AccessKind::Store && (traits_[context.pc] & (Strong | IsVolatile)) != 0) order.onAcquire();
+    const ptx::Traits& traits = traits_[context.pc];
+    if (access.kind != sim::AccessKind::Store && (traits.isStrong || traits.isVolatile)) order.onAcquire();
 }
 
 void RaceCheck::onFetch(const sim::Context& context, const sim::Fetch& fetch) {
@@ -89,10 +79,10 @@ void RaceCheck::visit(const sim::Context& context, const sim::Access& access, co
     if (pc < 0) return;
     std::vector<HistoryPage>& pages = histories_[access.region.start];
     pages.resize(access.region.bytes / HistoryPage::bytes + 1);
-    const std::uint8_t traits = traits_[context.pc];
+    const ptx::Traits& traits = traits_[context.pc];
     Visit now{context, array, access.kind};
     now.touch = {0, static_cast<std::uint32_t>(context.block->steps()), static_cast<std::uint32_t>(pc + 1),
-                 ((traits & Strong) != 0 ? Touch::Atomic : 0U) | ((traits & IsVolatile) != 0 ? Touch::Volatile : 0U)};
+                 (traits.isStrong ? Touch::Atomic : 0U) | (traits.isVolatile ? Touch::Volatile : 0U)};
     const sim::Op& op = context.block->program().ops[context.pc];
     const std::size_t piece = access.kind == sim::AccessKind::Store ? access.bytes / op.count : 0;
     const auto firstThread = static_cast<std::uint32_t>(context.block->threadNumber(context.warp->index, 0));
@@ -167,7 +157,7 @@ void RaceCheck::write(const Visit& now, HistoryPage& page, std::size_t cell, std
     // A store that changes nothing cannot spoil a read.
     for (int i = 0; !repeats && !page.reads.empty() && i < 2; ++i) {
         const Touch& reader = i == 0 ? page.reads[cell].farthest : page.reads[cell].latest;
-        if ((traits_[now.context.pc] & Conditional) != 0 && reader.place != 0 &&
+        if (traits_[now.context.pc].mayLeaveAlone && reader.place != 0 &&
             order.distance(reader.thread, now.touch.thread) == 0)
             peeks_.insert(log_.placeAt(static_cast<int>(reader.place) - 1));
         if (!conflicts(reader, true, now)) continue;

@@ -20,12 +20,11 @@ public:
     // Withdraws what turned out to be harmless.
     void finish();
 
-    bool isFence(int pc) const { return (traits_[pc] & Releases) != 0; }
+    bool isFence(int pc) const { return traits_[pc].releases; }
     ThreadOrder order;
     std::int64_t occurrences = 0;
 
 private:
-    enum Trait : std::uint8_t { Strong = 1, IsVolatile = 2, Releases = 4, Conditional = 8 };
     // One lane's access to one cell.
     struct Visit {
         const sim::Context& context;
@@ -46,7 +45,7 @@ private:
 
     FindingLog& log_;
     ArrayTable& arrays_;
-    std::vector<std::uint8_t> traits_;  // For each instruction.
+    std::vector<ptx::Traits> traits_;  // For each instruction.
     std::unordered_map<sim::Address, std::vector<HistoryPage>> histories_;
     std::size_t memoryLeft_;
     std::set<SourceLine> peeks_;  // Plain loads that prepare for an atomic on the same address.

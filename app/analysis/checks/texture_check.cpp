@@ -42,8 +42,8 @@ void checkFetch(FindingLog& log, ArrayTable& arrays, const sim::Context& context
                         describeDeed(arrays.of(texture.texels).name, lane));
         finding->cure = cure;
     };
-    const std::string& opcode = log.source.program.instructionAt(context.pc)->opcode;
-    if (const bool floats = opcode.find("v4.f32") != std::string::npos; floats != texture.returnsFloats()) {
+    const bool floats = log.source.program.instructionAt(context.pc)->traits.types[0] == ptx::Type::F32;
+    if (floats != texture.returnsFloats()) {
         const auto deed = [&](const std::string& name, int) {
             return fmt::format("{} from {}, which gives {}. CUDA passes the bits on unconverted",
                                floats ? "a float" : "an integer", name, floats ? "integers" : "floats");

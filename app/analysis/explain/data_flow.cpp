@@ -23,8 +23,7 @@ struct Piece {
 std::vector<Piece> piecesOf(const sim::Context& context, const sim::Access& access) {
     const sim::Program& program = context.block->program();
     const sim::Op& op = program.ops[context.pc];
-    const std::string& opcode = program.instructionAt(context.pc)->opcode;
-    const int stride = opcode.ends_with("64") ? 2 : 1;
+    const int stride = ptx::sizeOf(program.instructionAt(context.pc)->traits.types[0]) == 8 ? 2 : 1;
     const std::size_t bytes = access.bytes / op.count * stride;
     std::vector<Piece> pieces;
     for (int i = 0; i < op.count; i += stride) pieces.push_back({op.operands[i + 1], pieces.size() * bytes, bytes});
@@ -61,10 +60,9 @@ const DataFlow::Operands& DataFlow::operandsAt(int pc) {
     if (std::exchange(operands.known, true)) return operands;
     const sim::Program& program = replay_.source().program;
     const ptx::Instruction* instruction = program.instructionAt(pc);
-    if (instruction == nullptr || program.ops[pc].run == nullptr || instruction->opcode.starts_with("nanosleep"))
+    if (instruction == nullptr || !(instruction->traits.hasResult || instruction->traits.writesMemory()))
         return operands;
-    const std::string& opcode = instruction->opcode;
-    operands.shuffles = opcode.starts_with("shfl");
+    operands.shuffles = instruction->traits.is(ptx::Operation::Shuffle);
     const auto walk = [&](const auto& self, const ptx::Operand& operand, std::vector<sim::Word>& planes) -> void {
         if (operand.kind == ptx::Operand::Kind::Register)
             planes.push_back(program.routineAt(pc).registerPlanes[operand.index]);

@@ -71,12 +71,9 @@ bool mentionsName(const ptx::Instruction& instruction, std::string_view name) {
 
 // With these, the order of blocks shows in the result.
 bool dependsOnOrder(const ptx::Instruction& instruction) {
-    const std::string& opcode = instruction.opcode;
-    const auto has = [&](std::string_view part) { return opcode.find(part) != std::string::npos; };
-    const bool communicates =
-        opcode.starts_with("atom.") || opcode.starts_with("red.") || has(".volatile") || has(".relaxed");
-    return (communicates && !has(".shared")) || mentionsName(instruction, "vprintf") ||
-           mentionsName(instruction, "malloc");
+    const ptx::Traits& traits = instruction.traits;
+    return ((traits.isStrong || traits.isVolatile) && traits.space != ptx::Space::Shared) ||
+           mentionsName(instruction, "vprintf") || mentionsName(instruction, "malloc");
 }
 
 // `found` has buffers of its own, as the kernel found them.

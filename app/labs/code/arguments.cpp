@@ -234,10 +234,10 @@ HostBuffer textureValue(const sim::Program& program, const Sampler& sampler, con
     bool byIndex = false;
     for (int pc = 0; pc < std::ssize(program.ops); ++pc) {
         const ptx::Instruction* instruction = program.instructionAt(pc);
-        if (instruction == nullptr || !instruction->opcode.starts_with("tex.")) continue;
+        if (instruction == nullptr || !instruction->traits.is(ptx::Operation::Fetch)) continue;
         dimensions.insert(program.ops[pc].count);
-        floats = floats || instruction->opcode.find("v4.f32") != std::string::npos;
-        byIndex = byIndex || instruction->opcode.ends_with(".s32");
+        floats = floats || instruction->traits.types[0] == ptx::Type::F32;
+        byIndex = byIndex || instruction->traits.types[1] == ptx::Type::S32;
     }
     const int wanted = channelsOfOpenImage(path, open);
     std::optional<TypedArray> array = wanted > 0 ? convert(*open, floats ? "f4" : "u1", wanted) : loadNpy(path);

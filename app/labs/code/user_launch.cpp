@@ -17,9 +17,7 @@ using Kind = ptx::DataType::Kind;
 bool hasGlobalAtomics(const sim::Program& program) {
     return std::ranges::any_of(program.routines, [](const sim::Routine& routine) {
         return std::ranges::any_of(routine.function->instructions, [](const ptx::Instruction& instruction) {
-            const std::string& opcode = instruction.opcode;
-            return (opcode.starts_with("atom.") || opcode.starts_with("red.")) &&
-                   opcode.find(".shared") == std::string::npos;
+            return instruction.traits.is(ptx::Operation::Atomic) && instruction.traits.space != ptx::Space::Shared;
         });
     });
 }

@@ -18,7 +18,7 @@ constexpr std::size_t maxFrameBytes = 512 << 10;  // CUDA's limit on a thread's 
 std::size_t alignUp(std::size_t offset, std::size_t alignment) { return (offset + alignment - 1) & ~(alignment - 1); }
 
 bool callsThroughPointer(const ptx::Instruction& instruction) {
-    return instruction.opcode.starts_with("call") &&
+    return instruction.traits.is(ptx::Operation::Call) &&
            std::ranges::count(instruction.operands, Kind::Register, &ptx::Operand::kind) > 0;
 }
 
@@ -79,7 +79,7 @@ private:
         }
         for (const ptx::Function& function : module_.functions) {
             for (const ptx::Instruction& instruction : function.instructions) {
-                const bool moves = instruction.opcode.starts_with("mov.") && instruction.operands.size() == 2;
+                const bool moves = instruction.traits.is(ptx::Operation::Move) && instruction.operands.size() == 2;
                 if (moves && instruction.operands[1].kind == Kind::Function) reach(instruction.operands[1]);
             }
         }
@@ -131,7 +131,7 @@ private:
 
     static void placeCallArguments(Routine& routine) {
         for (const ptx::Instruction& instruction : routine.function->instructions) {
-            if (!instruction.opcode.starts_with("call")) continue;
+            if (!instruction.traits.is(ptx::Operation::Call)) continue;
             std::size_t size = routine.frameBytes;
             for (const ptx::Operand& list : instruction.operands) {
                 for (const ptx::Operand& item : list.items) {

@@ -15,10 +15,8 @@ void forEachRegister(const ptx::Instruction& instruction, const Visit& visit) {
         for (const ptx::Operand& item : operand.items) self(self, item, written && operand.kind != Kind::Address);
     };
     if (instruction.guard) walk(walk, *instruction.guard, false);
-    // The first operand is the result. Where it is not, or a guard may skip the write, it counts as read.
-    const std::string& opcode = instruction.opcode;
-    const bool writes = !instruction.guard && !opcode.starts_with("bar") && !opcode.starts_with("call") &&
-                        !opcode.starts_with("nanosleep");
+    // A result that a guard may skip counts as read, since its old value lives on.
+    const bool writes = !instruction.guard && instruction.traits.hasResult;
     for (std::size_t i = instruction.operands.size(); i-- > 0;) walk(walk, instruction.operands[i], writes && i == 0);
 }
 
