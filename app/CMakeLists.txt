@@ -28,6 +28,14 @@ function(add_folder name)
     set(folders ${folders} ${name} PARENT_SCOPE)
 endfunction()
 
+# Only the files under these folders can include CUDA's headers. All others call through plain ones.
+function(show_cuda_headers_to folder)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+    list(TRANSFORM CUDAToolkit_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE options)
+    list(REMOVE_ITEM options -isystem/usr/include)  # A distribution's toolkit. Naming that folder breaks #include_next.
+    set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS "${options}")
+endfunction()
+
 add_folder(base USES resources TBB::tbb utf8proc::utf8proc ${CMAKE_DL_LIBS})
 target_include_directories(base PUBLIC ${PROJECT_SOURCE_DIR}/app ${PROJECT_SOURCE_DIR}/kernels)
 target_link_libraries(base PUBLIC fmt::fmt)
@@ -40,15 +48,17 @@ add_folder(simulator HEADERS_OF simulator ON ptx)
 target_compile_options(simulator PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math $<$<CONFIG:Release>:-O3>)
 
 add_folder(device ON simulator image USES reproc++)
-target_link_libraries(device PUBLIC CUDA::cudart_static)
+target_link_libraries(device PRIVATE $<LINK_ONLY:CUDA::cudart_static>)
+show_cuda_headers_to(device/cuda)
+cuda_object(device ${CMAKE_CURRENT_SOURCE_DIR}/device/cuda/pixel_algorithms.cu)
 
 add_folder(timeline ON device)
 
 add_folder(analysis ON timeline)
-cuda_object(analysis ${CMAKE_CURRENT_SOURCE_DIR}/analysis/statistics/pixel_algorithms.cu)
 
 add_folder(compiler ON analysis USES reproc++)
 add_folder(capture ON compiler)
+show_cuda_headers_to(capture/runtime)
 add_subdirectory(prebuild)
 
 add_folder(labs ON capture)
@@ -57,6 +67,7 @@ add_folder(render ON session imgui::imgui USES glfw glad::glad PNG::PNG)
 add_folder(ui HEADERS_OF session ON render USES ${IMPLOT_LIBRARY} nlohmann_json::nlohmann_json Fontconfig::Fontconfig Freetype::Freetype)
 
 add_folder(bench PATH ${PROJECT_SOURCE_DIR}/bench ON labs USES TBB::tbb nlohmann_json::nlohmann_json)
+target_link_libraries(bench PRIVATE CUDA::cudart_static)  # It times CUDA's own copies, and NPP.
 target_include_directories(bench PUBLIC ${PROJECT_SOURCE_DIR})
 
 add_folder(cli HEADERS_OF cli ON ui bench USES nlohmann_json::nlohmann_json)

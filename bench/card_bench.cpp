@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "bench/bench.hpp"
 #include "bench/npp.hpp"
+#include "device/cuda/cuda_check.hpp"
 #include "device/cuda/cuda_device.hpp"
 #include "labs/smoothing/ladder.hpp"
 #include "labs/wavelets/transform.hpp"

@@ -25,7 +25,7 @@ endfunction()
 
 add_tests(ptx)
 add_tests(simulator)
-add_tests(device labs prebuilt)
+add_tests(device labs prebuilt CUDA::cudart_static)
 add_dependencies(device_tests warploupe)  # It is the card's child process.
 add_tests(timeline labs prebuilt)
 add_tests(analysis labs prebuilt)

@@ -6,7 +6,7 @@
 #include "analysis/replay/differences.hpp"
 #include "base/resources.hpp"
 #include "base/text.hpp"
-#include "device/cuda/cuda_placement.hpp"
+#include "device/movable.hpp"
 
 namespace warploupe {
 namespace {

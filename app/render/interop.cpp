@@ -1,13 +1,11 @@
 #include "render/interop.hpp"
 
 #include <glad/glad.h>
-// glad must come first.
-#include <cuda_gl_interop.h>
 
 #include <vector>
 
+#include "base/error.hpp"
 #include "base/platform.hpp"
-#include "device/cuda/cuda_check.hpp"
 
 namespace warploupe {
 namespace {
@@ -37,14 +35,13 @@ GLuint makeTexture(int width, int height, const PixelFormat& format) {
     return name;
 }
 
-cudaGraphicsResource* tryToRegister(GLuint texture, Interop& interop) {
-    cudaGraphicsResource* resource = nullptr;
-    const cudaError_t status =
-        cudaGraphicsGLRegisterImage(&resource, texture, GL_TEXTURE_2D, cudaGraphicsRegisterFlagsWriteDiscard);
-    if (status == cudaSuccess) return resource;
-    cudaGetLastError();  // Or Thrust would report it later.
-    interop = {false, cudaGetErrorString(status)};
-    return nullptr;
+std::optional<SharedTexture> tryToShare(GLuint texture, Interop& interop) {
+    try {
+        return SharedTexture(texture);
+    } catch (const Error& cause) {
+        interop = {false, cause.what()};
+        return std::nullopt;
+    }
 }
 
 }  // namespace
@@ -53,9 +50,7 @@ Interop Interop::probe(const Device& device) {
     Interop interop{device.info().isCard};
     if (!interop.active) return interop;
     const GLuint texture = makeTexture(4, 4, {Scalar::F32, 4});
-    if (cudaGraphicsResource* resource = tryToRegister(texture, interop)) {
-        checkCuda(cudaGraphicsUnregisterResource(resource), "releasing an OpenGL texture");
-    }
+    tryToShare(texture, interop);
     glDeleteTextures(1, &texture);
     return interop;
 }
@@ -73,28 +68,18 @@ DeviceTexture::DeviceTexture(Device& device, Interop& interop, int width, int he
     : device_(device),
       staging_(device.allocate(Layout::pitched(width, height, format))),
       name_(makeTexture(width, height, format)) {
-    if (interop.active) resource_ = tryToRegister(name_, interop);
+    if (interop.active) shared_ = tryToShare(name_, interop);
 }
 
 DeviceTexture::~DeviceTexture() {
-    if (resource_ != nullptr) CudaRelease<cudaGraphicsUnregisterResource>()(resource_);
+    shared_.reset();
     glDeleteTextures(1, &name_);
 }
 
 void DeviceTexture::present(int columns, int rows) {
+    if (shared_) return shared_->fill(*staging_, columns, rows);
     const Layout& layout = staging_->layout;
     const std::size_t rowBytes = columns * layout.format.bytes();
-    if (resource_ != nullptr) {
-        constexpr const char* doing = "handing pixels to OpenGL";
-        checkCuda(cudaGraphicsMapResources(1, &resource_, ownStream()), doing);
-        cudaArray_t array = nullptr;  // It may be another at each mapping.
-        checkCuda(cudaGraphicsSubResourceGetMappedArray(&array, resource_, 0, 0), doing);
-        checkCuda(cudaMemcpy2DToArrayAsync(array, 0, 0, staging_->data, layout.pitchBytes(), rowBytes, rows,
-                                           cudaMemcpyDeviceToDevice, ownStream()),
-                  doing);
-        checkCuda(cudaGraphicsUnmapResources(1, &resource_, ownStream()), doing);
-        return;
-    }
     const bool onCard = device_.info().isCard;
     std::vector<std::byte> copied(onCard ? rowBytes * rows : 0);
     if (onCard) device_.read(*staging_, {0, 0, columns, rows}, copied.data());

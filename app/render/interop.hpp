@@ -4,9 +4,8 @@
 #include <optional>
 #include <string>
 
+#include "device/cuda/shared_texture.hpp"
 #include "device/device.hpp"
-
-struct cudaGraphicsResource;
 
 namespace warploupe {
 
@@ -39,7 +38,7 @@ private:
     Device& device_;
     BufferPtr staging_;
     unsigned name_ = 0;
-    cudaGraphicsResource* resource_ = nullptr;
+    std::optional<SharedTexture> shared_;
 };
 
 }  // namespace warploupe

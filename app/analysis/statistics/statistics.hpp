@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "analysis/statistics/pixel_algorithms.hpp"
 #include "device/device_image.hpp"
+#include "device/pixel_algorithms.hpp"
 
 namespace warploupe {
 

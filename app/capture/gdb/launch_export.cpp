@@ -6,16 +6,18 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/error.hpp"
 #include "base/platform.hpp"
 #include "base/resources.hpp"
 #include "capture/gdb/cuda_gdb.hpp"
-#include "device/cuda/cuda_placement.hpp"
+#include "device/movable.hpp"
 
 namespace warploupe {
 namespace {
 
 std::string plainIdentifier(std::string name) {
-    std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
+    std::ranges::replace_if(
+        name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
     return name.substr(0, 40);
 }
 
@@ -36,12 +38,12 @@ std::string samplingText(const Sampler& sampler) {
 
 std::string texelsText(const Layout& layout, const TextureView& view, std::size_t origin) {
     constexpr std::array memories{"Pitch2D", "Array", "Linear"};
-    constexpr std::array kinds{"Signed", "Unsigned", "Float"};
-    const cudaChannelFormatDesc format = channelFormat(layout.format);
+    const Scalar scalar = layout.format.scalar;
+    const char* kind = isFloat(scalar) ? "Float" : isSigned(scalar) ? "Signed" : "Unsigned";
+    const auto bits = [&](int channel) { return channel < layout.format.channels ? 8 * sizeOf(scalar) : 0; };
     return fmt::format("{{cudaResourceType{}, {{{}, {}, {}, {}, cudaChannelFormatKind{}}}, {{{}, {}, {}}}, {}, {}}}",
-                       memories[static_cast<int>(view.memory)], format.x, format.y, format.z, format.w, kinds[format.f],
-                       layout.width, view.dimensions > 1 ? layout.height / view.depth : 0,
-                       view.dimensions > 2 ? view.depth : 0,
+                       memories[static_cast<int>(view.memory)], bits(0), bits(1), bits(2), bits(3), kind, layout.width,
+                       view.dimensions > 1 ? layout.height / view.depth : 0, view.dimensions > 2 ? view.depth : 0,
                        view.memory == TextureMemory::Linear ? layout.rowBytes() : layout.pitchBytes(), origin);
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/cancellation.hpp"
 #include "device/cuda/card_memory.hpp"
+#include "device/cuda/cuda_check.hpp"
 #include "device/cuda/cuda_placement.hpp"
 #include "device/cuda/slicing.hpp"
 #include "device/sim/simulated_device.hpp"

@@ -4,8 +4,9 @@
 #include <mutex>
 
 #include "device/cuda/card_probe.hpp"
-#include "device/cuda/cuda_check.hpp"
 #include "device/device.hpp"
+
+struct CUlib_st;  // NOLINT(readability-identifier-naming): CUDA's name for what a cudaLibrary_t points to.
 
 namespace warploupe {
 
@@ -40,12 +41,11 @@ private:
         auto operator<=>(const Variant&) const = default;
     };
     // Null if there is rewriting to do and the driver cannot compile the result.
-    cudaLibrary_t library(const std::shared_ptr<const KernelModule>& module, Variant variant);
+    CUlib_st* library(const std::shared_ptr<const KernelModule>& module, Variant variant);
 
     DeviceInfo info_;
     std::mutex mutex_;
-    std::map<std::pair<std::shared_ptr<const KernelModule>, Variant>, CudaHandle<cudaLibrary_t, cudaLibraryUnload>>
-        libraries_;
+    std::map<std::pair<std::shared_ptr<const KernelModule>, Variant>, std::shared_ptr<CUlib_st>> libraries_;
 };
 
 }  // namespace warploupe

@@ -32,7 +32,4 @@ private:
     std::vector<Bytes> values_;
 };
 
-// Throws for a captured launch that depends on addresses which only the simulator has.
-void requireMovable(const Launch& launch);
-
 }  // namespace warploupe

@@ -1,4 +1,4 @@
-#include "analysis/statistics/pixel_algorithms.hpp"
+#include "device/pixel_algorithms.hpp"
 
 #include <thrust/copy.h>
 #include <thrust/device_ptr.h>
@@ -14,9 +14,9 @@
 #include <memory>
 #include <numeric>
 
-#include "analysis/statistics/row_summary.hpp"
 #include "base/parallel.hpp"
 #include "device/cuda/card_memory.hpp"
+#include "device/sim/row_summary.hpp"
 
 namespace warploupe::algorithms {
 namespace {

@@ -1,4 +1,4 @@
-#include "analysis/statistics/row_summary.hpp"
+#include "device/sim/row_summary.hpp"
 
 #include <algorithm>
 #include <cmath>

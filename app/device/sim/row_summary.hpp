@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "analysis/statistics/pixel_algorithms.hpp"
+#include "device/pixel_algorithms.hpp"
 
 namespace warploupe::algorithms {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 // Thrust algorithms over the samples of an image, on the card or, with Thrust's host policy, on the simulator's
-// memory. This header is plain data, since nvcc compiles it. statistics.hpp is the convenient face.
+// memory. They are defined in cuda/pixel_algorithms.cu. Most callers want analysis/statistics/statistics.hpp.
 
 #include <cstddef>
 #include <cstdint>
