@@ -40,7 +40,8 @@ add_folder(base USES resources TBB::tbb utf8proc::utf8proc ${CMAKE_DL_LIBS})
 target_include_directories(base PUBLIC ${PROJECT_SOURCE_DIR}/app ${PROJECT_SOURCE_DIR}/kernels)
 target_link_libraries(base PUBLIC fmt::fmt)
 
-add_folder(image ON base USES vips libzip::zip)
+add_folder(image ON base USES libzip::zip PNG::PNG JPEG::JPEG TIFF::TIFF GIF::GIF ${WEBP_LIBRARY} ${WEBP_DEMUX_LIBRARY}
+    OpenEXR::OpenEXR)
 add_folder(ptx ON base)
 
 add_folder(simulator HEADERS_OF simulator ON ptx)

@@ -23,6 +23,7 @@ function(add_tests folder)
     add_test(NAME ${folder} COMMAND ${folder}_tests WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 endfunction()
 
+add_tests(image)
 add_tests(ptx)
 add_tests(simulator)
 add_tests(device labs prebuilt CUDA::cudart_static)

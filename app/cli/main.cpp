@@ -102,7 +102,7 @@ private:
 
     void addSmooth() {
         CLI::App& command = addCommand("smooth", "Smooth an image", [&] { smooth(smooth_, device()); });
-        addFiles(command, smooth_.files, "An image or a .npy", "A .npy, TIFF, PNG, JPEG, WebP or PGM/PPM");
+        addFiles(command, smooth_.files, "An image or a .npy", "A .npy, TIFF, OpenEXR, PNG, JPEG, WebP or PGM/PPM");
         command.add_option("--iterations", smooth_.iterations)->check(CLI::Range(0, 1'000'000));
         command.add_option("--radius", smooth_.radius, "1 is 3 x 3, and the default")->check(CLI::Range(1, maxRadius));
         command.add_option("--address", smooth_.address, listAlternatives(addressModeNames));
@@ -149,7 +149,7 @@ private:
 
         CLI::App& inverse =
             addCommand("idwt", "Put wavelet subbands together again", [&] { inverseTransform(inverse_, device()); });
-        addFiles(inverse, inverse_.files, "A .npz from dwt", "A .npy, TIFF, PNG, JPEG, WebP or PGM/PPM");
+        addFiles(inverse, inverse_.files, "A .npz from dwt", "A .npy, TIFF, OpenEXR, PNG, JPEG, WebP or PGM/PPM");
         addEdits(inverse, inverse_);
     }
 

@@ -1,19 +1,21 @@
 #pragma once
 
-// Picture formats, through libvips. Errors give the cause but not the file's name.
+// Picture formats. Each has a file in codecs/. Errors give the cause but not the file's name.
 
 #include <span>
 #include <string>
+#include <string_view>
 
-#include "base/platform.hpp"
 #include "image/image.hpp"
 
 namespace warploupe {
 
 // The extension matters only to TGA, which has no signature.
-Image decodeImage(const InputFile& file, const std::string& extension);
+Image decodeImage(std::string_view bytes, std::string_view extension);
 
-std::string encodeImage(const Image& image, const std::string& extension);
+// The extensions that encodeImage knows.
+std::vector<const char*> encodedExtensions();
+std::string encodeImage(const Image& image, std::string_view extension);
 
 // A GIF that loops. `rgb` holds its frames one after the other, three bytes to a pixel.
 std::string encodeAnimation(std::span<const std::uint8_t> rgb, int width, int height, int millisecondsEach);

@@ -6,7 +6,6 @@
 #include "base/platform.hpp"
 #include "base/text.hpp"
 #include "image/codecs.hpp"
-#include "image/netpbm.hpp"
 #include "image/npy.hpp"
 
 namespace warploupe {
@@ -14,8 +13,7 @@ namespace warploupe {
 Image loadImage(const std::string& path) {
     try {
         const InputFile file(path);
-        if (isNetpbm(file.bytes())) return imageFromNetpbm(file.bytes());
-        return isNpy(file.bytes()) ? imageFromNpy(file.bytes()) : decodeImage(file, extensionOf(path));
+        return isNpy(file.bytes()) ? imageFromNpy(file.bytes()) : decodeImage(file.bytes(), extensionOf(path));
     } catch (const Error& cause) {
         throw Error("Cannot open '{}': {}", path, cause.what());
     } catch (const std::bad_alloc&) {
@@ -24,7 +22,8 @@ Image loadImage(const std::string& path) {
 }
 
 void requireSavable(const std::string& path) {
-    static constexpr std::array known{".npy", ".tif", ".tiff", ".png", ".jpg", ".jpeg", ".webp", ".pgm", ".ppm"};
+    std::vector<const char*> known = encodedExtensions();
+    known.insert(known.begin(), ".npy");
     if (std::ranges::find(known, extensionOf(path)) == known.end()) {
         throw Error("Cannot write '{}': the name must end in {}.", path, listAlternatives(known));
     }

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import handmade
 import numpy as np
 import pytest
 from formats import FILES, encode, floats, samples
@@ -42,22 +43,38 @@ def test_exif_orientation(load, orientation):
     assert_close(load("photo.jpg"), np.asarray(ImageOps.exif_transpose(Image.open("photo.jpg"))) / 255, 3 / 255)
 
 
-@pytest.mark.parametrize("kind", ["GIF", "TIFF"])
+@pytest.mark.parametrize("kind", ["PNG", "TIFF", "WEBP"])
+def test_other_formats_have_an_orientation_too(load, kind):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    Path("photo").write_bytes(encode(Image.fromarray(samples(3)), kind, exif=exif, lossless=True))
+    assert_close(load("photo"), np.rot90(samples(3), -1) / 255)
+
+
+def test_tiff_colours_become_rgb(load):
+    Image.new("YCbCr", (16, 16), (76, 85, 255)).save("red.tif", compression="jpeg", quality=100)
+    assert_close(load("red.tif"), np.full((16, 16, 3), [1, 0, 0]), 2 / 255)
+    # sRGB's blue is L* 32.3, a* 79.2 and b* -107.9.
+    Path("blue.tif").write_bytes(handmade.tiff(np.array([[[21168, 20275, 65536 - 27622]]], "u2"), colours=8))
+    assert_close(load("blue.tif"), np.array([[[0, 0, 1]]]), 2 / 255)
+
+
+@pytest.mark.parametrize("kind", ["GIF", "TIFF", "WEBP"])
 def test_the_first_frame_is_taken(load, kind):
     first, second = (Image.new("RGB", (5, 4), colour) for colour in ["red", "blue"])
-    Path("frames").write_bytes(encode(first, kind, save_all=True, append_images=[second]))
+    Path("frames").write_bytes(encode(first, kind, save_all=True, append_images=[second], lossless=True))
     assert_close(load("frames")[..., :3], np.asarray(first) / 255)
 
 
 @pytest.mark.parametrize("channels", [1, 2, 3, 4])
-@pytest.mark.parametrize("name", ["out.npy", "out.tif", "out.TIFF"])
+@pytest.mark.parametrize("name", ["out.npy", "out.tif", "out.TIFF", "out.exr"])
 def test_float_output_is_exact(convert, load, name, channels):
     values = floats(channels)
     values[0, 0], values[0, 1] = np.nan, np.inf
     np.save("in.npy", values)
     convert("in.npy", name)
     assert np.array_equal(load(name), values, equal_nan=True)
-    if channels == 1 and name != "out.npy":
+    if channels == 1 and name.lower().startswith("out.tif"):
         assert np.array_equal(np.asarray(Image.open(name)), values, equal_nan=True)
 
 
@@ -71,6 +88,13 @@ def test_8_bit_output_is_rounded_and_clipped(convert, load, name, channels):
     want = np.rint(values.clip(0, 1) * 255)
     assert np.array_equal(np.asarray(Image.open(name)), want)
     assert_close(load(name), want / 255)
+
+
+def test_channels_that_a_format_lacks_are_converted(convert):
+    np.save("in.npy", np.array([[[1, 0, 0, 1], [1, 1, 1, 0.2]]], "f"))
+    for name, want in [("out.ppm", [[[255, 0, 0], [51, 51, 51]]]), ("out.pgm", [[127, 51]])]:
+        convert("in.npy", name)
+        assert np.asarray(Image.open(name)).tolist() == want
 
 
 @pytest.mark.parametrize("channels", [1, 3])

@@ -63,6 +63,9 @@ OVERSIZED = {
     "huge.pgm": patched("255.pgm", b"67 41", b"40000 40000"),
     "huge.pfm": patched("grey.pfm", b"67 41", b"40000 40000"),
     "huge.hdr": patched("radiance.hdr", b"41 +X 67", b"40000 +X 40000"),
+    "huge.exr": FILES["grey.exr"][0].replace(
+        struct.pack("<ii", WIDTH + 4, HEIGHT - 4), struct.pack("<ii", 40_000, 40_000)
+    ),
     "huge.npy": patched("big-endian.npy", b"(41, 67), }      ", b"(40000, 40000), }"),
 }
 

@@ -1,13 +1,13 @@
-#include "image/netpbm.hpp"
-
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <charconv>
 
 #include "base/error.hpp"
+#include "image/codecs/formats.hpp"
+#include "image/codecs/raster.hpp"
 
-namespace warploupe {
+namespace warploupe::codecs {
 namespace {
 
 constexpr std::string_view spaces = " \t\r\n\v\f";
@@ -46,6 +46,13 @@ Image readRaster(std::string_view rest, const Shape& shape, std::size_t rowBytes
     return image;
 }
 
+std::string encode(const Image& image, const char* kind, int channels) {
+    const std::vector<std::uint8_t> samples = bytesOf(image, channels);
+    std::string file = fmt::format("{}\n{} {}\n255\n", kind, image.shape.width, image.shape.height);
+    file.append(reinterpret_cast<const char*>(samples.data()), samples.size());
+    return file;
+}
+
 }  // namespace
 
 bool isNetpbm(std::string_view bytes) {
@@ -54,13 +61,13 @@ bool isNetpbm(std::string_view bytes) {
            (bytes[2] == '#' || spaces.find(bytes[2]) != std::string_view::npos);
 }
 
-Image imageFromNetpbm(std::string_view bytes) {
+Image decodeNetpbm(std::string_view bytes) {
     const char kind = bytes[1];
     bytes.remove_prefix(2);
     const auto width = takeNumber<std::int64_t>(bytes);
     const auto height = takeNumber<std::int64_t>(bytes);
     const bool colour = kind == '3' || kind == '6' || kind == 'F';
-    const Shape shape = colour ? shapeFromAxes({height, width, 3}) : shapeFromAxes({height, width});
+    const Shape shape = checkedShape(width, height, colour ? 3 : 1);
     const std::size_t rowSamples = shape.samples() / shape.height;
 
     if (kind == 'F' || kind == 'f') {
@@ -95,4 +102,7 @@ Image imageFromNetpbm(std::string_view bytes) {
     return image;
 }
 
-}  // namespace warploupe
+std::string encodePgm(const Image& image) { return encode(image, "P5", 1); }
+std::string encodePpm(const Image& image) { return encode(image, "P6", 3); }
+
+}  // namespace warploupe::codecs
