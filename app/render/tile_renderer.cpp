@@ -7,6 +7,7 @@
 
 #include "base/error.hpp"
 #include "base/resources.hpp"
+#include "render/window.hpp"
 
 namespace warploupe {
 namespace {
@@ -152,8 +153,8 @@ void TileRenderer::execute(const Job& job, const ImVec4& clip) {
     const TileDraw& tile = job.tile;
     const ImGuiIO& io = ImGui::GetIO();
     const float density = io.DisplayFramebufferScale.x;
-    const auto device = [&](float units) { return static_cast<GLint>(units * density); };
-    glScissor(device(clip.x), device(io.DisplaySize.y - clip.w), device(clip.z - clip.x), device(clip.w - clip.y));
+    const Rect scissor = inFramebuffer({clip.x, clip.y, clip.z - clip.x, clip.w - clip.y});
+    glScissor(scissor.x, scissor.y, scissor.width, scissor.height);
     glDisable(GL_BLEND);
     glUseProgram(job.program);
     const auto at = [&](const char* name) { return glGetUniformLocation(job.program, name); };

@@ -11,6 +11,7 @@
 #include <png.h>
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "base/error.hpp"
@@ -26,16 +27,39 @@ std::string lastGlfwError() {
     return description != nullptr ? description : "no reason given";
 }
 
-std::array<int, 2> sizeForMonitor() {
-    Rect area{0, 0, 1280, 800};
-    float scale = 1;
-    if (GLFWmonitor* monitor = glfwGetPrimaryMonitor()) {
-        glfwGetMonitorWorkarea(monitor, &area.x, &area.y, &area.width, &area.height);
-        glfwGetMonitorContentScale(monitor, &scale, nullptr);
+// On X11 a window is measured in pixels, and the program must draw larger for a dense monitor. On Wayland it is
+// measured in units that the compositor scales, and gets a larger framebuffer instead.
+bool compositorScales() { return glfwGetPlatform() == GLFW_PLATFORM_WAYLAND; }
+
+// The primary monitor, in the units of a window's size.
+struct Screen {
+    // A size that was chosen for a scale of 100%, reduced if it would not fit.
+    std::array<int, 2> fit(int wantedWidth, int wantedHeight) const {
+        return {static_cast<int>(std::min(width * 19 / 20, static_cast<float>(wantedWidth) * zoom)),
+                static_cast<int>(std::min(height * 9 / 10, static_cast<float>(wantedHeight) * zoom))};
     }
-    return {std::min(area.width * 19 / 20, static_cast<int>(1680 * scale)),
-            std::min(area.height * 9 / 10, static_cast<int>(960 * scale))};
+
+    float width = 1280;
+    float height = 800;
+    float zoom = 1;
+};
+
+// A Wayland monitor gives its scale rounded up. Only a window on it can learn that 2 is really 1.5.
+Screen primaryScreen(GLFWwindow* window = nullptr) {
+    GLFWmonitor* monitor = glfwGetPrimaryMonitor();
+    if (monitor == nullptr) return {};
+    Rect area;  // In pixels, on Wayland too.
+    float scale = 1;
+    glfwGetMonitorWorkarea(monitor, &area.x, &area.y, &area.width, &area.height);
+    glfwGetMonitorContentScale(monitor, &scale, nullptr);
+    if (!compositorScales()) return {static_cast<float>(area.width), static_cast<float>(area.height), scale};
+    float exact = scale;
+    if (window != nullptr) glfwGetWindowContentScale(window, &exact, nullptr);
+    if (std::ceil(exact) == scale) scale = exact;
+    return {static_cast<float>(area.width) / scale, static_cast<float>(area.height) / scale};
 }
+
+std::array<int, 2> firstSize(const Screen& screen) { return screen.fit(1680, 960); }
 
 // After a slow frame, a quick Ctrl+F5 arrives together with the release of Ctrl, and would be taken for F5.
 // This removes a modifier's release that follows a press, and all after it.
@@ -96,7 +120,7 @@ Window::Window(std::optional<std::array<int, 2>> size, bool visible) : library_(
     // The desktop finds warploupe.desktop by these.
     for (const int hint : {GLFW_X11_CLASS_NAME, GLFW_X11_INSTANCE_NAME, GLFW_WAYLAND_APP_ID})
         glfwWindowHintString(hint, "warploupe");
-    const auto [width, height] = size.value_or(sizeForMonitor());
+    const auto [width, height] = size.value_or(firstSize(primaryScreen()));
     window_.reset(glfwCreateWindow(width, height, "Warploupe", nullptr, nullptr));
     if (!window_) {
         throw Error(
@@ -106,7 +130,12 @@ Window::Window(std::optional<std::array<int, 2>> size, bool visible) : library_(
     }
     GLFWwindow* window = window_.get();
     setIcon(window);
-    glfwSetWindowSizeLimits(window, 800, 500, GLFW_DONT_CARE, GLFW_DONT_CARE);
+    const Screen screen = primaryScreen(window);
+    const auto [leastWidth, leastHeight] = screen.fit(800, 500);
+    glfwSetWindowSizeLimits(window, std::min(leastWidth, width), std::min(leastHeight, height), GLFW_DONT_CARE,
+                            GLFW_DONT_CARE);
+    if (const auto better = firstSize(screen); !size && better != std::array{width, height})
+        glfwSetWindowSize(window, better[0], better[1]);
     glfwMakeContextCurrent(window);
     glfwSwapInterval(1);
     if (gladLoadGLLoader(reinterpret_cast<GLADloadproc>(glfwGetProcAddress)) == 0)
@@ -177,14 +206,22 @@ void Window::render() {
     ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
 }
 
+Rect inFramebuffer(const Box& box) {
+    const ImGuiIO& io = ImGui::GetIO();
+    // At a fractional scale, the two axes are rounded differently.
+    const auto x = [&](double units) { return static_cast<int>(std::lround(units * io.DisplayFramebufferScale.x)); };
+    const auto y = [&](double units) { return static_cast<int>(std::lround(units * io.DisplayFramebufferScale.y)); };
+    const int bottom = y(box.y + box.height);
+    return {x(box.x), y(io.DisplaySize.y) - bottom, x(box.x + box.width) - x(box.x), bottom - y(box.y)};
+}
+
 Image Window::capture(std::optional<Box> area) const {
     const ImGuiIO& io = ImGui::GetIO();
     const Box box = area.value_or(Box{0, 0, io.DisplaySize.x, io.DisplaySize.y});
-    const auto device = [&](double units) { return static_cast<int>(units * io.DisplayFramebufferScale.x); };
-    Image image({device(box.width), device(box.height), 3, 3});
+    const Rect pixels = inFramebuffer(box);
+    Image image({pixels.width, pixels.height, 3, 3});
     const Shape& shape = image.shape;
-    glReadPixels(device(box.x), device(io.DisplaySize.y - box.y) - shape.height, shape.width, shape.height, GL_RGB,
-                 GL_FLOAT, image.samples.data());
+    glReadPixels(pixels.x, pixels.y, shape.width, shape.height, GL_RGB, GL_FLOAT, image.samples.data());
     for (int y = 0; y < shape.height / 2; ++y)
         std::swap_ranges(image.pixel(0, y), image.pixel(0, y + 1), image.pixel(0, shape.height - 1 - y));
     return image;
@@ -221,8 +258,8 @@ void Window::setFullScreen(bool full) {
 
 float Window::monitorScale() const {
     float scale = 1;
-    glfwGetWindowContentScale(window_.get(), &scale, nullptr);
-    return scale / ImGui::GetIO().DisplayFramebufferScale.x;
+    if (!compositorScales()) glfwGetWindowContentScale(window_.get(), &scale, nullptr);
+    return scale;
 }
 
 std::string Window::openGlRenderer() const {

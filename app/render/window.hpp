@@ -13,6 +13,9 @@ struct GLFWwindow;
 
 namespace warploupe {
 
+// A box in Dear ImGui's units as OpenGL wants it: in the framebuffer's pixels, counted from the bottom left.
+Rect inFramebuffer(const Box& box);
+
 // The one window, with its OpenGL 3.3 context and Dear ImGui.
 class Window {
 public:
