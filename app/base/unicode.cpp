@@ -20,7 +20,7 @@ utf8proc_category_t categoryOf(char32_t character) {
 
 bool isUtf8Text(std::string_view bytes) {
     return bytes.find('\0') == std::string_view::npos &&
-           utf8proc_decompose(bytesOf(bytes), std::ssize(bytes), nullptr, 0, utf8proc_option_t{}) >= 0;
+           utf8proc_decompose(bytesOf(bytes), std::ssize(bytes), nullptr, 0, UTF8PROC_STABLE) >= 0;
 }
 
 char32_t firstCharacter(std::string_view text) {

@@ -100,7 +100,8 @@ std::vector<std::uint8_t> readRunsOfIndices(const Header& header) {
         if (x < size.width) indices[y * size.width + x] = index;
         ++x;
     };
-    while (y < size.height && !(reader.rest().empty() && y == size.height - 1 && x >= size.width)) {
+    while (y < size.height) {
+        if (reader.rest().empty() && y == size.height - 1 && x >= size.width) break;  // Whole, but for the end mark.
         const int repeats = reader.byte();
         const std::uint8_t code = reader.byte();
         if (repeats > 0) {

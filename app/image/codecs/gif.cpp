@@ -148,9 +148,8 @@ public:
         EGifGCBToExtension(&control, block.data());
         check(EGifPutExtension(gif_.get(), GRAPHICS_EXT_FUNC_CODE, block.size(), block.data()));
         std::array<GifColorType, 256> colours{};
-        std::ranges::transform(frame.palette, colours.begin(), [](const Rgb8& rgb) {
-            return GifColorType{rgb[0], rgb[1], rgb[2]};
-        });
+        std::ranges::transform(frame.palette, colours.begin(),
+                               [](const Rgb8& rgb) { return GifColorType{rgb[0], rgb[1], rgb[2]}; });
         const ColorMapObject palette{colours.size(), 8, false, colours.data()};
         check(EGifPutImageDesc(gif_.get(), 0, 0, gif_->SWidth, gif_->SHeight, false, &palette));
         check(EGifPutLine(gif_.get(), frame.indices.data(), static_cast<int>(frame.indices.size())));

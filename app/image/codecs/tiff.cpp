@@ -19,8 +19,7 @@ public:
         const std::unique_ptr<TIFFOpenOptions, void (*)(TIFFOpenOptions*)> options(TIFFOpenOptionsAlloc(),
                                                                                    TIFFOpenOptionsFree);
         TIFFOpenOptionsSetErrorHandlerExtR(options.get(), noteError, this);
-        TIFFOpenOptionsSetWarningHandlerExtR(
-            options.get(), [](auto...) { return 1; }, nullptr);
+        TIFFOpenOptionsSetWarningHandlerExtR(options.get(), [](auto...) { return 1; }, nullptr);
         tiff_.reset(TIFFClientOpenExt(
             "the file", isNew_ ? "w" : "rm", this, read, write, seek, [](thandle_t) { return 0; },
             [](thandle_t own) -> toff_t { return of(own).bytes_.size(); }, nullptr, nullptr, options.get()));

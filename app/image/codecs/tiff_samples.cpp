@@ -56,7 +56,8 @@ void linearRgbFromXyz(float x, float y, float z, float* rgb) {
 TiffSamples::TiffSamples(int bitsPerSample, int sampleFormat) : bits(bitsPerSample), format(sampleFormat) {
     if (format == SAMPLEFORMAT_COMPLEXINT || format == SAMPLEFORMAT_COMPLEXIEEEFP)
         throw Error("its samples are complex numbers.");
-    if (converterFor(*this) == nullptr && !(isUnsigned() && bits >= 1 && bits <= 16))
+    const bool isPacked = isUnsigned() && bits >= 1 && bits <= 16;
+    if (converterFor(*this) == nullptr && !isPacked)
         throw Error("its samples have {} bits, which cannot be read. Save it with 8, 16 or 32.", bits);
 }
 
