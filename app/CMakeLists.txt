@@ -63,9 +63,11 @@ show_cuda_headers_to(capture/runtime)
 add_subdirectory(prebuild)
 
 add_folder(labs ON capture)
-add_folder(session HEADERS_OF session ON labs USES nlohmann_json::nlohmann_json imgui::imgui ui)
-add_folder(render ON session imgui::imgui USES glfw glad::glad PNG::PNG)
-add_folder(ui HEADERS_OF session ON render USES ${IMPLOT_LIBRARY} nlohmann_json::nlohmann_json Fontconfig::Fontconfig Freetype::Freetype)
+add_folder(session HEADERS_OF session ON labs USES nlohmann_json::nlohmann_json)
+target_precompile_headers(session PRIVATE session/commands.hpp session/workspace.hpp)
+
+add_folder(render ON labs imgui::imgui USES glfw glad::glad PNG::PNG)
+add_folder(ui HEADERS_OF session ON render session USES ${IMPLOT_LIBRARY} nlohmann_json::nlohmann_json Fontconfig::Fontconfig Freetype::Freetype)
 
 add_folder(bench PATH ${PROJECT_SOURCE_DIR}/bench ON labs USES TBB::tbb nlohmann_json::nlohmann_json)
 target_link_libraries(bench PRIVATE CUDA::cudart_static)  # It times CUDA's own copies, and NPP.

@@ -3,52 +3,55 @@
 #include <fmt/format.h>
 
 #include "bench/bench.hpp"
-#include "labs/labs.hpp"
+#include "labs/scene_maker.hpp"
+#include "labs/smoothing/lab.hpp"
+#include "labs/wavelets/lab.hpp"
 
 namespace warploupe::bench {
 namespace {
 
 void measureSmoothingLab(Device& device, Settings settings, const std::string& subject, Figures& figures) {
-    Labs labs(device);
+    SceneMaker labs(device);
+    SmoothingLabSettings& own = settings.of<SmoothingLabSettings>();
     const DeviceImage original = upload(device, *settings.source.full);
     const auto check = [&] {
-        const SmoothingSettings other{.kernel = SmoothingKernel::Global, .address = settings.smoothing.address};
-        requireClose(device, labs.build(settings, {}).result()->image,
-                     smoothCopy(device, original, other, settings.iteration, {}), 1e-5, "The smoothing lab");
+        const SmoothingSettings other{.kernel = SmoothingKernel::Global, .address = own.smoothing.address};
+        requireClose(device, labs.build(settings, {}, {}).result()->image,
+                     smoothCopy(device, original, other, own.iteration, {}), 1e-5, "The smoothing lab");
     };
     check();
     const auto next = [&] {
-        ++settings.iteration;
-        labs.build(settings, {});
+        ++own.iteration;
+        labs.build(settings, {}, {});
     };
     figures.push_back(
         rate("play", subject + ": the next iteration's scene", wallMilliseconds(next, 31), 1, "a second"));
     if (!device.info().isCard) return;
 
-    settings.iteration = 1000;
+    own.iteration = 1000;
     check();
     const auto jump = [&] {  // A new setting drops the checkpoints.
-        AddressMode& address = settings.smoothing.address;
+        AddressMode& address = own.smoothing.address;
         address = address == AddressMode::Wrap ? AddressMode::Mirror : AddressMode::Wrap;
-        labs.build(settings, {});
+        labs.build(settings, {}, {});
     };
     figures.push_back({"jump", subject + ": jump to iteration 1,000", wallMilliseconds(jump, 7)});
 }
 
 void measureWaveletLab(Device& device, Settings settings, const std::string& subject, Figures& figures) {
-    Labs labs(device);
-    settings.lab = Lab::Wavelets;
-    CoefficientEdits& edits = settings.wavelets.edits;
-    const Pyramid pyramid =
-        decompose(device, upload(device, *settings.source.full), settings.wavelets.transform, WaveletKernel::Tuned);
+    SceneMaker labs(device);
+    settings.lab = &waveletLab();
+    CoefficientEdits& edits = settings.of<WaveletSettings>().edits;
+    const Pyramid pyramid = decompose(device, upload(device, *settings.source.full),
+                                      settings.of<WaveletSettings>().transform, WaveletKernel::Tuned);
     const auto measure = [&](Thresholding kind, float& slider, const char* key, const char* work) {
         edits.thresholding = kind;
-        requireClose(device, labs.build(settings, {}).result()->image,
+        requireClose(device, labs.build(settings, {}, {}).result()->image,
                      reconstruct(device, edited(device, pyramid, edits), WaveletKernel::Textbook), 1e-5,
                      "The wavelet lab");
         const auto move = [&] {
             slider *= 1.01f;
-            labs.build(settings, {});
+            labs.build(settings, {}, {});
         };
         figures.push_back(rate(key, subject + work, wallMilliseconds(move, 15), 1, "a second"));
     };

@@ -33,6 +33,7 @@ add_tests(analysis labs prebuilt)
 add_tests(capture labs prebuilt)
 add_tests(labs prebuilt)
 add_tests(session prebuilt)
+add_tests(ui prebuilt)
 
 # All of each folder is linked with only the folders under it, so a call in the wrong direction does not link.
 file(CONFIGURE OUTPUT empty_main.cpp CONTENT "int main() {}\n")

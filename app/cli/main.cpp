@@ -7,9 +7,10 @@
 #include "cli/commands.hpp"
 #include "cli/run_command.hpp"
 #include "cli/values.hpp"
+#include "labs/lab.hpp"
 #include "labs/smoothing/smoothing.hpp"
 #include "labs/wavelets/transform.hpp"
-#include "ui/run_window.hpp"
+#include "ui/shell/run_window.hpp"
 
 namespace warploupe::cli {
 namespace {
@@ -36,7 +37,7 @@ public:
         const std::vector<std::string> all(words, words + count);
         if (const auto rest = std::ranges::find(all, "--");
             rest != all.end() && std::any_of(all.begin(), rest, [](const std::string& word) {
-                return word == "run" || ui::isCodeFile(word);
+                return word == "run" || session::isCodeFile(word);
             })) {
             run_.programArguments.assign(rest + 1, all.end());
             count = static_cast<int>(rest - all.begin());
@@ -73,7 +74,7 @@ private:
         app_.add_option("--card", run_.card, "The one that the simulator presents to your code");
         app_.add_flag("--gdb", window_.listensToGdb, "Show the buffers that cuda-gdb sends");
         app_.add_option("--sample", sample_, listAlternatives(sampleNames));
-        app_.add_option("--lab", lab_, listAlternatives(labNames));
+        app_.add_option("--lab", lab_, listAlternatives(labNames()));
         app_.add_option("--size", size_, "WIDTH,HEIGHT of the window");
         app_.add_flag("!--no-interop", window_.interop, "On a card, copy pixels through the host");
         app_.add_option("--screenshot", window_.screenshot, "Save the window to this PNG, and end");
@@ -82,7 +83,7 @@ private:
 
     void openWindow() {
         if (!files_.empty()) window_.file = files_[0];
-        if ((files_.size() > 1 || !run_.programArguments.empty()) && !ui::isCodeFile(window_.file))
+        if ((files_.size() > 1 || !run_.programArguments.empty()) && !session::isCodeFile(window_.file))
             throw Error("The window opens one file, or a .cu with its program's other sources and arguments.");
         if (!files_.empty()) window_.input = {{files_.begin() + 1, files_.end()}, run_.programArguments};
         if (!run_.card.empty()) window_.compile.card = &cardNamed(run_.card);
@@ -90,14 +91,14 @@ private:
             files_.empty() && std::ranges::none_of(std::array{"--sample", "--lab", "--gdb", "--card", "-I", "-D"},
                                                    [&](const char* flag) { return app_.count(flag) > 0; });
         window_.sample = choice<Sample>(sampleNames, sample_, "sample");
-        window_.lab = choice<Lab>(labNames, lab_, "lab");
+        window_.lab = allLabs()[indexOfName(labNames(), lab_, "lab")];
         if (!size_.empty()) {
             const Dim3 size = parseDimensions(size_, "--size", 2);
             if (size.x < 800 || size.y < 500 || std::max(size.x, size.y) > 16'384)
                 throw Error("--size must be from 800,500 to 16384,16384.");
             window_.size = {size.x, size.y};
         }
-        ui::runWindow(*openDevice(device()), window_);
+        status_ = ui::runWindow(*openDevice(device()), window_);
     }
 
     void addSmooth() {
@@ -213,7 +214,7 @@ private:
     ui::WindowOptions window_;
     std::vector<std::string> files_;
     std::string sample_ = sampleNames[0];
-    std::string lab_ = labNames[0];
+    std::string lab_ = firstLab().name;
     std::string size_;
     SmoothArguments smooth_;
     ForwardArguments forward_;

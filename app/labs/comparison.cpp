@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "labs/lab.hpp"
+
 namespace warploupe {
 
 Tile differenceTile(Device& device, const DeviceImage& a, const DeviceImage& b, std::string id) {
@@ -17,9 +19,7 @@ void compareWith(Device& device, Scene& scene, const DeviceImage& reference, con
     if (settings.comparison == Comparison::Off || scene.result() == nullptr) return;
     Tile result = *scene.result();
     result.apron.reset();
-    const std::string caption = settings.iterates()         ? fmt::format("iteration {}", settings.position())
-                                : settings.lab == Lab::Code ? "what your kernel writes"
-                                                            : "reconstruction";
+    const std::string caption = settings.lab->comparison(settings).resultCaption;
     const Pane resultPane = Pane::showing("Result", caption, result);
     scene.flows = false;
     if (!reference || reference.shape != result.image.shape) {

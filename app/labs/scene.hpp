@@ -1,7 +1,8 @@
 #pragma once
 
-// What a lab has computed, ready to show. The viewer knows only this, and nothing of any lab. A Scene never changes.
+// What a lab has computed, ready to show. A Scene never changes once it is published.
 
+#include <any>
 #include <functional>
 #include <map>
 #include <memory>
@@ -10,10 +11,9 @@
 #include <vector>
 
 #include "analysis/statistics/statistics.hpp"
-#include "labs/code/code_report.hpp"
-#include "labs/program/program_report.hpp"
+#include "labs/products.hpp"
 #include "labs/settings.hpp"
-#include "labs/smoothing/ladder.hpp"
+#include "labs/verdict.hpp"
 #include "timeline/step.hpp"
 
 namespace warploupe {
@@ -59,9 +59,9 @@ struct Tile {
     std::optional<AddressMode> apron;  // What a kernel sees outside it, drawn `apronWidth` pixels wide.
     int apronWidth = 0;
     int paddingColumns = 0;
-    std::optional<BandName> band;
-    std::string name;     // What the user calls it, where that is not its id.
-    BufferPtr standsFor;  // A buffer of a type that cannot be drawn, of which this is a copy.
+    std::string editNote;  // Why it may have no step, although a kernel first wrote it.
+    std::string name;      // What the user calls it, where that is not its id.
+    BufferPtr standsFor;   // A buffer of a type that cannot be drawn, of which this is a copy.
 
     bool shows(const BufferPtr& buffer) const { return buffer && (buffer == image.buffer || buffer == standsFor); }
     Box box() const { return {origin.x, origin.y, image.shape.width * pixelSize, image.shape.height * pixelSize}; }
@@ -69,6 +69,18 @@ struct Tile {
     // Points `step` at a launch, if that launch wrote this tile's buffer.
     void creditTo(const StepPtr& candidate);
 };
+
+// A pixel of a tile.
+struct Selection {
+    std::string tile;
+    int x = 0;
+    int y = 0;
+    bool operator==(const Selection&) const = default;
+};
+
+// What colours a launch's output. The first six come from the recorded writers alone; the rest need the simulator.
+// shaders/tile.frag knows these by number.
+enum class MapKind { None, Block, Warp, Lane, ThreadX, ThreadY, Thread, Writes, Instructions, Variable };
 
 struct Series {
     std::string label;
@@ -118,55 +130,30 @@ struct Pane {
     static Pane showing(std::string title, std::string caption, Tile tile);
 };
 
-// The filmstrip, and the change that each iteration makes.
-struct Survey {
-    std::map<int, DeviceImage> thumbnails;
-    std::map<int, Distance> changes;
-};
-inline constexpr std::array filmstripIterations{0, 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10'000};
-
-struct BandReport {
-    BandName name;
-    double energy = 0;   // Sum of squares.
-    double nonZero = 0;  // Share of its coefficients.
-};
-
-struct WaveletReport {
-    std::vector<BandReport> bands;
-    double nonZero = 0;
-    Distance error;                      // Of the reconstruction, against the image without noise.
-    std::optional<Distance> noisyError;  // Of the noisy input.
-};
-
-// One fetch of the texture lab.
-struct Probe {
-    sim::Coordinates coordinates{};  // As the kernel passes them.
-    std::array<int, 3> size{};
-    sim::Footprint footprint;
-    std::vector<std::array<float, 4>> texels;  // For each tap, as a fetch of it alone would return.
-    std::array<float, 4> result{};             // Fetched by a kernel on the device.
-};
-
 struct Scene {
-    Settings settings;     // What it shows. On the way to a far iteration, the one that has been reached.
+    Settings settings;  // What it shows. On the way to a far iteration, the one that has been reached.
+    Products products;
     bool finished = true;  // False for a scene on the way.
     std::vector<Pane> panes;
     bool flows = false;    // The first pane is read to write the second.
     std::string resultId;  // The tile that the lab is about.
     std::string explanation;
-    StepPtr step;  // The launch on screen, if it may have written no tile.
+    bool warns = false;  // The explanation is of something that goes wrong unnoticed.
+    StepPtr step;        // The launch on screen, if it may have written no tile.
     // The position on the timeline at which each buffer that is read here was written, and its tile there.
     std::map<BufferPtr, std::pair<int, std::string>> origins;
 
     std::optional<Distance> comparison;
-    Survey survey;
-    std::optional<Ladder> ladder;
-    std::optional<WaveletReport> wavelets;
-    std::optional<Probe> probe;
-    std::optional<TextureRefusal> refusal;
-    Layout textureLayout;
-    std::optional<CodeReport> code;  // For a program, only its verdict.
-    std::optional<ProgramReport> program;
+    // For a user's code. Until `isChecked`, it is the verdict on an earlier launch, if there was one.
+    std::shared_ptr<const Verdict> verdict;
+    bool isChecked = false;
+    std::any labReport;  // What only the lab's own panels show.
+
+    // Null if the scene is another lab's.
+    template <typename T>
+    const T* report() const {
+        return std::any_cast<T>(&labReport);
+    }
 
     // These give the first such tile, or null.
     const Tile* tile(std::string_view id) const;

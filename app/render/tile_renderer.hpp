@@ -13,10 +13,6 @@
 
 namespace warploupe {
 
-// What colours a launch's output. The first six come from the recorded writers alone; the rest need the simulator.
-// shaders/tile.frag knows these by number.
-enum class MapKind { None, Block, Warp, Lane, ThreadX, ThreadY, Thread, Writes, Instructions, Variable };
-
 // One image to draw this frame.
 struct TileDraw {
     DeviceImage image;

@@ -1,8 +1,10 @@
 #pragma once
 
+// All that can be asked of a session.
+
+#include <any>
 #include <optional>
 #include <string>
-#include <variant>
 #include <vector>
 
 #include "analysis/debugger/debugger.hpp"
@@ -11,7 +13,19 @@
 #include "session/code/document.hpp"
 #include "session/setup.hpp"
 
-namespace warploupe::ui {
+namespace warploupe::session {
+
+// The commands that one part of the session handles.
+template <typename... Types>
+struct CommandGroup {
+    template <typename T>
+    static constexpr bool has = (std::is_same_v<T, Types> || ...);
+
+    // Calls `handle` with the command if it is of this group.
+    static void dispatch(const std::any& command, const auto& handle) {
+        ((command.type() == typeid(Types) ? handle(std::any_cast<const Types&>(command)) : void()), ...);
+    }
+};
 
 struct OpenFile {
     std::string path;
@@ -55,6 +69,7 @@ struct FollowInput {
     BufferPtr buffer;
     int x, y;
 };
+
 struct GoToThread {
     std::int64_t number;
 };
@@ -74,6 +89,8 @@ struct ShowWitness {
     Witness witness;
     std::string message;
 };
+using DebugCommands = CommandGroup<GoToThread, DebugMove, DebugSeek, DebugToWrite, FocusLane, ShowWitness>;
+
 struct OpenReference {
     std::string path;
 };
@@ -92,7 +109,11 @@ struct ListenToGdb {
 };
 struct CancelWork {};
 struct DismissNotice {};
-struct Quit {};
+struct Quit {
+    bool mayAsk = true;  // If not, unsaved edits stay in their recovery file.
+};
+// About the unsaved edits that an earlier window left behind.
+enum class RecoveryChoice { Ask, Restore, Discard, Later };
 
 // The panel, with the list of lessons.
 struct ShowLessons {
@@ -109,13 +130,52 @@ struct Predict {
     std::string answer;  // A number as typed, or a choice's text.
 };
 struct ShowSolution {};
-using LessonCommand = std::variant<ShowLessons, StartLesson, GoToStep, Predict, ShowSolution>;
+using LessonCommands = CommandGroup<ShowLessons, StartLesson, GoToStep, Predict, ShowSolution>;
+
+struct NewCode {};
+struct EditCopy {};
+struct OpenMistake {
+    const Mistake* mistake;
+};
+struct OpenProgram {
+    std::size_t sample;
+};
+struct RunProgram {};
+struct AllowCode {};
+struct ShowFix {
+    bool shown;
+};
+struct EditText {
+    std::string text;
+};
+struct UndoEdit {
+    bool back;
+};
+struct SaveCode {};
+struct SaveCodeAs {
+    std::string path;
+};
+struct Instantiate {
+    std::string kernel;
+};
+using CodeCommands =
+    CommandGroup<NewCode, EditCopy, OpenMistake, OpenProgram, RunProgram, AllowCode, ProgramInput, ShowFix, EditText,
+                 UndoEdit, SaveCode, SaveCodeAs, Instantiate, CompileOptions, Answer>;
 
 // Settings, a View and a Setup replace the workspace's own.
-using Command = std::variant<Settings, View, Setup, SaveWorkspace, NewWorkspace, ExportRun, LessonCommand, OpenFile,
-                             OpenSample, Seek, Play, Select, PinResult, SaveView, SaveBuffer, FollowInput, GoToThread,
-                             DebugMove, DebugSeek, DebugToWrite, FocusLane, ShowWitness, OpenReference, CodeCommand,
-                             CopyText, CopyBreakpoint, ExportLaunch, ListenToGdb, CancelWork, DismissNotice, Quit>;
+using SessionCommands =
+    CommandGroup<Settings, View, Setup, SaveWorkspace, NewWorkspace, ExportRun, OpenFile, OpenSample, Seek, Play,
+                 Select, PinResult, SaveView, SaveBuffer, FollowInput, RecoveryChoice, OpenReference, CopyText,
+                 CopyBreakpoint, ExportLaunch, ListenToGdb, CancelWork, DismissNotice, Quit>;
+
+// Any command of these groups. A std::variant would do, but would double the time that each panel takes to compile.
+class Command : public std::any {
+public:
+    template <typename T>
+    requires SessionCommands::has<T> || DebugCommands::has<T> || LessonCommands::has<T> || CodeCommands::has<T> Command(
+        T command)
+        : std::any(std::move(command)) {}
+};
 using Commands = std::vector<Command>;
 
-}  // namespace warploupe::ui
+}  // namespace warploupe::session

@@ -1,5 +1,6 @@
 // The session's commands that open and save files.
 
+#include <algorithm>
 #include <filesystem>
 
 #include "base/platform.hpp"
@@ -7,20 +8,30 @@
 #include "image/image_file.hpp"
 #include "session/session.hpp"
 
-namespace warploupe::ui {
+namespace warploupe::session {
 
 bool Session::rememberIn(const std::string& folder, bool resumes) {
+    recovery_.keepIn(folder + "/recovery");
     const std::optional<std::string> last = store_.rememberIn(folder);
     if (last && resumes) store_.open(*last, Purpose::LastWorkspace);
     return last && resumes;
 }
 
-void Session::handle(const Quit&) {
-    openDocument_.afterSaving([this] {
-        if (workspace_.document) workspace_.document->text = workspace_.document->savedText;
+void Session::handle(const Quit& command) {
+    const auto quit = [this] {
         store_.rememberNow();
-        quit_ = true;
+        isQuitting_ = true;
+    };
+    if (!command.mayAsk) return quit();
+    document_.afterSaving([this, quit] {
+        document_.discardEdits();
+        quit();
     });
+}
+
+bool Session::hasQuit() const {
+    return isQuitting_ && std::ranges::none_of(std::array{JobKind::Save, JobKind::LastWorkspace, JobKind::Recovery},
+                                               [this](JobKind kind) { return scheduler_.busy(kind); });
 }
 
 void Session::handle(const OpenFile& command) {
@@ -31,59 +42,68 @@ void Session::handle(const OpenFile& command) {
     const std::string extension = extensionOf(command.path);
     if (extension == workspaceExtension) return store_.open(command.path, Purpose::Handout);
     if (extension == lessonExtension) return lessonPlayer_.handle(StartLesson{std::filesystem::absolute(command.path)});
-    if (isCodeFile(command.path)) return openDocument_.open(command.path, command.input, command.isFromLesson);
-    open(fileNameOf(command.path), [path = command.path] { return loadImage(path); });
-}
-
-void Session::handle(const OpenReference& command) {
-    start(openWorker_, [this, path = command.path](const std::stop_token&) {
-        mailbox_.post([this, path, image = std::make_shared<const Image>(loadImage(path))] {
-            Settings next = workspace_.settings;
-            next.code.reference = image;
-            next.code.referenceName = fileNameOf(path);
-            handle(next);
-        });
-    });
+    if (isCodeFile(command.path)) return document_.open(command.path, command.input, command.isFromLesson);
+    openImage(fileNameOf(command.path), [path = command.path] { return loadImage(path); });
 }
 
 void Session::handle(const OpenSample& command) {
-    open(nameOf(sampleTitles, command.sample), [sample = command.sample] { return makeSample(sample); });
+    openImage(nameOf(sampleTitles, command.sample), [sample = command.sample] { return makeSample(sample); });
 }
 
-void Session::open(std::string name, std::function<Image()> load) {
-    openingName_ = name;
-    sinceRequest_.restart();
-    const auto work = [this, ticket = ++opening_, name = std::move(name),
-                       load = std::move(load)](const std::stop_token&) {
-        mailbox_.post([this, ticket, source = makeSource(name, load(), device_.info())] {
-            if (ticket == opening_) adopt(source);
+void Session::handle(const OpenReference& command) {
+    const std::string name = fileNameOf(command.path);
+    const auto work = [this, name, path = command.path](const JobContext& job) {
+        job.post([this, name, image = std::make_shared<const Image>(loadImage(path))] {
+            Settings next = workspace_.settings;
+            next.of<CodeSettings>().reference = image;
+            next.of<CodeSettings>().referenceName = name;
+            handle(next);
         });
     };
-    start(openWorker_, work, [this] {
-        if (!workspace_.settings.source.full) handle(OpenSample{Sample::Scene});
-    });
+    scheduler_.replace({JobKind::OpenReference, "Opening " + name, work});
 }
 
-void Session::adopt(Source source) {
-    if (workspace_.settings.source.full && workspace_.notice && workspace_.notice->kind == Notice::Kind::Failure)
-        workspace_.notice.reset();
+void Session::openImage(const std::string& name, std::function<Image()> load) {
+    const auto work = [this, name, load = std::move(load)](const JobContext& job) {
+        job.post([this, source = makeSource(name, load(), device_.info())] { adoptImage(source); });
+    };
+    const auto onFailure = [this](const std::string& cause) {
+        fail(cause);
+        if (!workspace_.settings.source.full) handle(OpenSample{Sample::Scene});
+    };
+    scheduler_.replace({JobKind::Open, "Opening " + name, work, onFailure});
+}
+
+// It goes to a lab that can show the image.
+void Session::adoptImage(Source source) {
     Settings next = workspace_.settings;
-    if (next.lab == Lab::Program && next.source.full) next.lab = workspace_.document ? Lab::Code : Lab::Smoothing;
-    if (source.full->shape.rank == 1 && !next.hasDocument()) next.lab = Lab::Wavelets;
+    const bool hadImage = next.source.full != nullptr;
+    if (hadImage) workspace_.notice.reset();
+    if (hadImage && next.lab->runs == Runs::UsersProgram)
+        next.lab = workspace_.document ? &labThatRuns(Runs::UsersKernels) : &firstLab();
+    if (source.full->shape.rank == 1 && !next.lab->runsUsersCode() && !next.lab->takesSignals)
+        next.lab = *std::ranges::find_if(allLabs(), &Lab::takesSignals);
     next.source = std::move(source);
     handle(next);
 }
 
 void Session::handle(const SaveBuffer& command) {
     if (const Tile* tile = workspace_.subject())
-        save([this, image = tile->image] { return download(device_, image); }, command.path);
+        saveImage([this, image = tile->image] { return download(device_, image); }, command.path);
 }
 
-void Session::save(std::function<Image()> produce, const std::string& path) {
-    start(saveWorker_, [this, produce = std::move(produce), path](const std::stop_token&) {
-        saveImage(produce(), path);
-        mailbox_.post([this, path] { workspace_.notice = {Notice::Kind::Done, "Saved " + path}; });
-    });
+void Session::takeView(Image view) {
+    if (const std::optional<std::string> path = std::exchange(viewToSave_, std::nullopt))
+        saveImage([view] { return view; }, *path);
+    if (runExport_.wantsView()) runExport_.takeView(std::move(view));
 }
 
-}  // namespace warploupe::ui
+void Session::saveImage(std::function<Image()> produce, const std::string& path) {
+    const auto work = [this, produce = std::move(produce), path](const JobContext& job) {
+        warploupe::saveImage(produce(), path);
+        job.post([this, path] { workspace_.notice = {Notice::Kind::Done, "Saved " + path}; });
+    };
+    scheduler_.append({JobKind::Save, "Saving " + fileNameOf(path), work});
+}
+
+}  // namespace warploupe::session

@@ -6,7 +6,7 @@
 #include "labs/settings.hpp"
 #include "session/view.hpp"
 
-namespace warploupe::ui {
+namespace warploupe::session {
 
 struct DebuggerPlace {
     std::int64_t thread = -1;  // By number, if it was not chosen by a pixel.
@@ -23,4 +23,4 @@ struct Setup {
     const Card* card = &defaultCard();
 };
 
-}  // namespace warploupe::ui
+}  // namespace warploupe::session

@@ -8,9 +8,9 @@
 #include <tuple>
 #include <vector>
 
-#include "render/tile_renderer.hpp"
+#include "labs/scene.hpp"
 
-namespace warploupe::ui {
+namespace warploupe::session {
 
 // Relative to each pane's own extent, so that panes of different sizes move together.
 struct Camera {
@@ -22,7 +22,19 @@ struct Camera {
 
 enum class Drawer { Editor, Source, Printed, Histogram, Profile, Change, Kernels, Subbands, Filters, HostCode };
 
-enum class Dialog { None, Open, Reference, SaveView, SaveBuffer, SaveWorkspace, ExportRun, Export, Keys, Gallery };
+enum class Dialog {
+    None,
+    Open,
+    Reference,
+    SaveCode,
+    SaveView,
+    SaveBuffer,
+    SaveWorkspace,
+    ExportRun,
+    Export,
+    Keys,
+    Gallery
+};
 
 inline constexpr std::array mapNames{"off",         "block",  "warp",   "lane",         "threadIdx.x",
                                      "threadIdx.y", "thread", "writes", "instructions", "variable"};
@@ -79,9 +91,13 @@ struct View {
         std::tie(scale, light, presenting, lessonWidth, dialog) =
             std::tie(other.scale, other.light, other.presenting, other.lessonWidth, other.dialog);
     }
-    void showEditor() {
+    bool shows(Drawer tab) const { return showDrawer && drawer == tab; }
+    void show(Drawer tab) {
         showDrawer = true;
-        drawer = Drawer::Editor;
+        drawer = tab;
+    }
+    void showEditor() {
+        show(Drawer::Editor);
         drawerShare = std::max(drawerShare, 0.42f);
     }
 
@@ -92,14 +108,6 @@ inline void toggleBreakpoint(View& view, const std::string& file, int line) {
     const auto isHere = [&](const NamedBreakpoint& each) { return each.file == file && each.line == line; };
     if (std::erase_if(view.breakpoints, isHere) == 0) view.breakpoints.push_back({file, line});
 }
-
-// A pixel of a tile.
-struct Selection {
-    std::string tile;
-    int x = 0;
-    int y = 0;
-    bool operator==(const Selection&) const = default;
-};
 
 // The values at the two ends of a tile's colour scale, in this view.
 inline Range shownRange(const Tile& tile, const View& view) {
@@ -113,4 +121,4 @@ inline Range shownRange(const Tile& tile, const View& view) {
     return {low + (high - low) * view.range.low, low + (high - low) * view.range.high};
 }
 
-}  // namespace warploupe::ui
+}  // namespace warploupe::session

@@ -3,13 +3,14 @@
 #include <optional>
 #include <string>
 
-#include "labs/scene.hpp"
+#include "labs/lab.hpp"
+#include "session/activity.hpp"
 #include "session/code/document.hpp"
-#include "session/investigation.hpp"
+#include "session/debugging/investigation.hpp"
 #include "session/lessons/lesson.hpp"
 #include "session/setup.hpp"
 
-namespace warploupe::ui {
+namespace warploupe::session {
 
 struct Notice {
     enum class Kind { Hint, Done, Failure };
@@ -17,74 +18,61 @@ struct Notice {
     std::string text;
 };
 
-// Work that has taken long enough to be worth showing.
-struct Activity {
-    std::string text;
-    double share = 0;  // 0 if unknown.
-    std::optional<double> secondsLeft;
-};
-
 // All that the window shows. Panels read it, and ask for changes with commands.
 struct Workspace {
     DeviceInfo device;
+
+    // What the user has chosen.
     Settings settings;
     View view;
-    ScenePtr scene;  // May lag behind the settings. Null until the first is ready.
     std::optional<Selection> selection;
-    Investigation investigation;
     std::optional<DebuggerPlace> debuggerGoal;  // Where the debugger goes once it opens.
-    LessonProgress lesson;
     std::optional<Document> document;
     CompileOptions compileOptions;
     ProgramInput programInput;
-    std::string gdbScript;  // Its path, while the window listens to cuda-gdb.
-    Question question = Question::None;
-    Rect visiblePixels;  // Of tileWithStep(): where a slow map starts.
-
     bool playing = false;
-    bool isRecording = false;  // A run is being exported.
-    double playRate = 0;       // Measured steps a second.
-    std::optional<Activity> activity;
-    std::optional<Notice> notice;
-    std::string folder;  // Where the file browser starts.
 
-    std::vector<std::string> recentFiles;
-
+    // What has been computed from that. It may lag behind.
+    Products products;
+    ScenePtr scene;  // Null until the first is ready.
+    Investigation investigation;
     Histogram histogram;
 
-    Setup setup() const {
-        const DebuggerPlace place{
-            investigation.hasThread() && !selection ? investigation.explanation->threadNumber : -1,
-            investigation.debug ? investigation.debug->position : 0};
-        return {settings, view, selection, debuggerGoal.value_or(place), compileOptions.card};
-    }
-    bool holdsCode() const { return document && document->isHeld && settings.hasDocument(); }
+    LessonProgress lesson;
+    std::string gdbScript;  // Its path, while the session listens to cuda-gdb.
+    Question question = Question::None;
+    std::string recoverable;  // The path of a document whose unsaved edits an earlier window left behind.
+    Rect visiblePixels;       // Of tileWithStep(): where a slow map starts.
+    bool isExporting = false;
+    double playRate = 0;               // Measured steps a second.
+    std::optional<Activity> activity;  // Once it has taken long enough to be worth showing.
+    std::optional<Notice> notice;
+    std::string folder;  // Where the file browser starts.
+    std::vector<std::string> recentFiles;
+
+    const Lab& lab() const { return *settings.lab; }
+    TimelinePlace place() const { return lab().place(settings, products); }
+    Setup setup() const;
+
+    // The lab shows the document, and there is one.
+    bool editsCode() const { return document && lab().runsUsersCode(); }
+    bool holdsCode() const { return editsCode() && document->isHeld; }
 
     // The tile of the selected pixel, if the scene has that pixel.
-    const Tile* selectedTile() const {
-        const Tile* tile = scene && selection ? scene->tile(selection->tile) : nullptr;
-        return tile != nullptr && tile->image.buffer->layout.bounds().contains(selection->x, selection->y) ? tile
-                                                                                                           : nullptr;
-    }
+    const Tile* selectedTile() const;
     // What the histogram, the source and Save Buffer are about.
-    const Tile* subject() const {
-        return selectedTile() != nullptr ? selectedTile() : scene ? scene->result() : nullptr;
-    }
+    const Tile* subject() const;
     // The output whose launch is on screen: the selected one, or else the result.
-    const Tile* tileWithStep() const {
-        for (const Tile* tile : {selectedTile(), scene ? scene->result() : nullptr}) {
-            if (tile != nullptr && tile->step) return tile;
-        }
-        return nullptr;
-    }
-    StepPtr stepOnScreen() const {
-        if (investigation.step) return investigation.step;
-        return tileWithStep() != nullptr ? tileWithStep()->step : scene ? scene->step : nullptr;
-    }
+    const Tile* tileWithStep() const;
+    StepPtr stepOnScreen() const;
     // Null until the launch on screen has been checked.
-    const Verdict* verdict() const {
-        return scene && scene->code && scene->code->isChecked ? scene->code->verdict.get() : nullptr;
-    }
+    const Verdict* verdict() const;
+    // The same, but also null while the picture is of other code than the editor's.
+    const Verdict* verdictOnDocument() const;
+
+    void fail(std::string cause);
+    // Hints and confirmations last until the user does something else. A failure stays until it is dismissed.
+    void dropHint();
 };
 
-}  // namespace warploupe::ui
+}  // namespace warploupe::session

@@ -1,5 +1,6 @@
 """Drives a real Warploupe window with xdotool, and finds things in it through `warploupe --describe`."""
 
+import itertools
 import json
 import os
 import subprocess
@@ -9,6 +10,7 @@ from pathlib import Path
 import numpy as np
 from PIL import ImageGrab
 
+NUMBERS = itertools.count()  # Several windows may share a folder.
 PATIENCE = 60  # Seconds. Only a hang should ever reach it.
 
 
@@ -21,7 +23,7 @@ class Window:
 
     def __init__(self, program, folder, *arguments, size=(1280, 720), **environment):
         self.size = size
-        self.description = Path(folder) / "window.json"
+        self.description = Path(folder) / f"window-{next(NUMBERS)}.json"
         self.description.unlink(missing_ok=True)
         xdotool("mousemove", size[0] - 3, size[1] - 3)
         command = [program, "--size", f"{size[0]},{size[1]}", "--describe", self.description, *map(str, arguments)]
@@ -40,7 +42,7 @@ class Window:
         return self
 
     def __exit__(self, *_):
-        self.process.terminate()
+        self.process.kill()
         self.process.wait()
 
     def wait_until(self, condition):

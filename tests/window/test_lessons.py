@@ -80,7 +80,7 @@ def test_a_student_finishes_the_lesson(start, number):
             assert window.says("Try it") or window.says("Predict"), step
             for line in step.splitlines():
                 assert not line.startswith("@point ") or window.says("Pointing at " + line[7:])
-            if "Show me" in window.state["areas"]:
+            if number == 1 and "Show me" in window.state["areas"]:  # tests/unit/session tries every solution.
                 window.click("Show me")
                 assert window.says("Done."), step
                 window.click("Reset lesson step")

@@ -2,7 +2,6 @@
 
 // What the lab "My code" has to say beside its pictures.
 
-#include "analysis/checks/finding.hpp"
 #include "labs/code/code_settings.hpp"
 
 namespace warploupe {
@@ -18,16 +17,6 @@ struct Control {
     bool isParameter = true;
 };
 
-// The pixels to paint for a finding, by tile.
-using Paint = std::map<std::string, std::vector<Rect>>;
-
-struct Verdict {
-    std::vector<Finding> findings;
-    std::vector<Paint> paint;  // For each finding.
-    std::vector<Finding> hints;
-    std::string printed;
-};
-
 struct CodeReport {
     std::vector<std::string> kernels;
     std::string kernel;
@@ -38,9 +27,6 @@ struct CodeReport {
     bool canPingPong = false;
     bool isReduced = false;
 
-    // Until `isChecked`, this is the verdict on an earlier launch, if there was one.
-    std::shared_ptr<const Verdict> verdict;
-    bool isChecked = false;
     std::string card;  // A sentence on what the card did. Empty without one.
     bool cardFailed = false;
 };

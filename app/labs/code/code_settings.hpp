@@ -20,12 +20,10 @@ inline constexpr const char* sharedKey = "<shared>";
 
 struct Settings;
 
-// The lab "My code": a user's kernel on the open image.
 struct CodeSettings {
-    std::shared_ptr<const KernelModule> module;  // The last that compiled.
-    std::string kernel;                          // If the module has none of this name, its first.
-    Bindings bindings;                           // The rest are proposed.
-    std::string output;                          // The buffer to show. If there is none of this name, it is proposed.
+    std::string kernel;  // If the module has none of this name, its first.
+    Bindings bindings;   // The rest are proposed.
+    std::string output;  // The buffer to show. If there is none of this name, it is proposed.
     std::optional<Sampler> sampler;
     // For a copy of a built-in kernel: the lab whose launch proposes everything, and the tile that this writes.
     std::shared_ptr<const Settings> origin;
@@ -35,7 +33,6 @@ struct CodeSettings {
     int iteration = 1;
     std::uint32_t seed = 0;
     std::int64_t budget = defaultBudget;
-    std::size_t sharedLimit = Grid().sharedLimit;
     bool fullSize = false;  // On a card, where the other labs always use every pixel.
     bool anyway = false;    // On the card despite findings.
 

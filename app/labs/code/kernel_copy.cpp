@@ -10,19 +10,18 @@
 #include "base/platform.hpp"
 #include "base/resources.hpp"
 #include "base/text.hpp"
+#include "labs/code/user_folder.hpp"
+#include "labs/lab.hpp"
 
 namespace warploupe {
 namespace {
 
 std::string firstLineOfCopy(const Settings& settings) {
-    const char* part = settings.lab == Lab::Smoothing  ? nameOf(smoothingKernelNames, settings.smoothing.kernel)
-                       : settings.lab == Lab::Wavelets ? nameOf(waveletViewNames, settings.wavelets.view)
-                                                       : "fetches";
     return fmt::format("// Copied from Warploupe ({}, {}). This line brings the kernel's arguments along.",
-                       nameOf(labTitles, settings.lab), part);
+                       settings.lab->title, settings.lab->variantName(settings));
 }
 
-// All go into one folder, so their includes lose theirs.
+// The copies all go into one folder, so the folders in their #include lines are dropped.
 void writeWithHeaders(const std::string& folder, const std::string& name, std::string text,
                       std::set<std::string>& written) {
     constexpr std::string_view include = "#include \"";
@@ -39,15 +38,6 @@ void writeWithHeaders(const std::string& folder, const std::string& name, std::s
 
 }  // namespace
 
-std::string freshUserPath(const std::string& stem, const std::string& extension,
-                          const std::function<bool(const std::string&)>& serves) {
-    for (int number = 1;; ++number) {
-        const std::string path = fmt::format("{}/Warploupe/{}{}{}", homeFolder(), stem,
-                                             number > 1 ? fmt::format("-{}", number) : "", extension);
-        if (std::error_code ignored; !std::filesystem::exists(path, ignored) || (serves && serves(path))) return path;
-    }
-}
-
 std::string writeKernelCopy(const Kernel& kernel, const Settings& settings) {
     const std::string name = sourceFilesOf(kernel).at(0).name;
     const std::string folder = freshUserPath(name.substr(0, name.find('.')), "");
@@ -59,14 +49,11 @@ std::string writeKernelCopy(const Kernel& kernel, const Settings& settings) {
 }
 
 std::optional<Settings> originNamedIn(std::string_view text, Settings settings) {
-    settings.iteration = 1;
-    for (const Lab lab : {Lab::Smoothing, Lab::Wavelets, Lab::Texture}) {
+    for (const Lab* lab : allLabs()) {
+        if (lab->runsUsersCode()) continue;
         settings.lab = lab;
-        for (std::size_t i = 0; i < (lab == Lab::Wavelets ? waveletViewNames.size() : smoothingKernelNames.size());
-             ++i) {
-            if (lab == Lab::Smoothing) settings.smoothing.kernel = static_cast<SmoothingKernel>(i);
-            if (lab == Lab::Wavelets) settings.wavelets.view = static_cast<WaveletView>(i);
-            if (text.starts_with(firstLineOfCopy(settings))) return settings;
+        for (const Settings& variant : lab->variants(settings)) {
+            if (text.starts_with(firstLineOfCopy(variant))) return variant;
         }
     }
     return std::nullopt;

@@ -39,13 +39,13 @@ Image previewOf(const BufferContents& contents, const Layout& layout) {
     return preview;
 }
 
-void fillPreview(Device& device, const ProgramSettings& settings, MemoryBox& box) {
-    const std::optional<BufferContents> contents = contentsAfter(*settings.capture, box.buffer, settings.call);
+void fillPreview(Device& device, const Capture& capture, const ProgramSettings& settings, MemoryBox& box) {
+    const std::optional<BufferContents> contents = contentsAfter(capture, box.buffer, settings.call);
     if (!contents || contents->bytes.empty()) {
         box.note = box.event == MemoryBox::Event::Freed ? "" : "its contents were not kept";
         return;
     }
-    const Layout& layout = shapeOfBuffer(settings, box.buffer);
+    const Layout& layout = shapeOfBuffer(capture, settings, box.buffer);
     if (std::int64_t{layout.width} * layout.height <= mostCells) {
         box.cells = cellsOf(*contents, layout, mostCells);
     } else if (std::ranges::count(contents->undefined, 0) == 0) {
@@ -59,14 +59,14 @@ void fillPreview(Device& device, const ProgramSettings& settings, MemoryBox& box
 
 }  // namespace
 
-const Layout& shapeOfBuffer(const ProgramSettings& settings, int buffer) {
+const Layout& shapeOfBuffer(const Capture& capture, const ProgramSettings& settings, int buffer) {
     const auto corrected = settings.layouts.find(buffer);
-    return corrected != settings.layouts.end() ? corrected->second : settings.capture->buffers[buffer].layout;
+    return corrected != settings.layouts.end() ? corrected->second : capture.buffers[buffer].layout;
 }
 
-std::string describeShape(const ProgramSettings& settings, int buffer) {
-    const ProgramBuffer& whole = settings.capture->buffers[buffer];
-    const Layout& layout = shapeOfBuffer(settings, buffer);
+std::string describeShape(const Capture& capture, const ProgramSettings& settings, int buffer) {
+    const ProgramBuffer& whole = capture.buffers[buffer];
+    const Layout& layout = shapeOfBuffer(capture, settings, buffer);
     if (whole.elementType.empty() && layout == whole.layout) return describeBytes(whole.bytes);
     const std::string type =
         layout.format == whole.layout.format && !whole.elementType.empty()
@@ -94,8 +94,8 @@ std::vector<std::string> cellsOf(const BufferContents& contents, const Layout& l
     return cells;
 }
 
-MemoryPicture pictureMemory(Device& device, const ProgramSettings& settings, const std::stop_token& stop) {
-    const Capture& capture = *settings.capture;
+MemoryPicture pictureMemory(Device& device, const Capture& capture, const ProgramSettings& settings,
+                            const std::stop_token& stop) {
     const HostStep& step = capture.steps[capture.calls[settings.call].step];
     // At the end of a library's call, all that it did counts.
     const bool whole = settings.call == step.lastCall();
@@ -119,11 +119,12 @@ MemoryPicture pictureMemory(Device& device, const ProgramSettings& settings, con
         }
         throwIfStopped(stop);
         const bool isPlain = buffer.kind == MemoryKind::Host || buffer.kind == MemoryKind::Device;
-        MemoryBox& box = picture.boxes.emplace_back(MemoryBox{
-            i, buffer.kind == MemoryKind::Host || buffer.kind == MemoryKind::Pinned,
-            touched ? events[i] : MemoryBox::Event::None, buffer.name,
-            describeShape(settings, i) + (isPlain ? "" : fmt::format(", {}", nameOf(memoryKindNames, buffer.kind)))});
-        fillPreview(device, settings, box);
+        MemoryBox& box = picture.boxes.emplace_back(
+            MemoryBox{i, buffer.kind == MemoryKind::Host || buffer.kind == MemoryKind::Pinned,
+                      touched ? events[i] : MemoryBox::Event::None, buffer.name,
+                      describeShape(capture, settings, i) +
+                          (isPlain ? "" : fmt::format(", {}", nameOf(memoryKindNames, buffer.kind)))});
+        fillPreview(device, capture, settings, box);
     }
     return picture;
 }

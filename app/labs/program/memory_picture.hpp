@@ -4,21 +4,22 @@
 #include <string>
 #include <vector>
 
+#include "labs/program/program_report.hpp"
 #include "labs/program/program_settings.hpp"
-#include "labs/scene.hpp"
 
 namespace warploupe {
 
 struct BufferContents;
 
 // The buffers that exist after the settings' call, and the one that it freed.
-MemoryPicture pictureMemory(Device& device, const ProgramSettings& settings, const std::stop_token& stop);
+MemoryPicture pictureMemory(Device& device, const Capture& capture, const ProgramSettings& settings,
+                            const std::stop_token& stop);
 
 // With the user's correction.
-const Layout& shapeOfBuffer(const ProgramSettings& settings, int buffer);
+const Layout& shapeOfBuffer(const Capture& capture, const ProgramSettings& settings, int buffer);
 
 // "5 × int", "64 × 48 float".
-std::string describeShape(const ProgramSettings& settings, int buffer);
+std::string describeShape(const Capture& capture, const ProgramSettings& settings, int buffer);
 
 // The first elements as text, with "?" for those that nothing has written.
 std::vector<std::string> cellsOf(const BufferContents& contents, const Layout& layout, std::size_t most);

@@ -2,7 +2,7 @@
 
 #include "device/launch.hpp"
 #include "image/image.hpp"
-#include "labs/scene.hpp"
+#include "labs/texture/lab.hpp"
 
 namespace warploupe {
 

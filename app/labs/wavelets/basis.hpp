@@ -1,6 +1,6 @@
 #pragma once
 
-#include "labs/scene.hpp"
+#include "labs/wavelets/lab.hpp"
 
 namespace warploupe {
 

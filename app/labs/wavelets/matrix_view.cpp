@@ -10,7 +10,7 @@ namespace {
 
 // The typed numbers; or else a row of the image in grey, averaged down to the chosen length.
 std::vector<float> signalOf(const Settings& settings) {
-    const WaveletSettings& own = settings.wavelets;
+    const WaveletSettings& own = settings.of<WaveletSettings>();
     const std::vector<double> typed = parseNumbers(own.typedSignal, "the signal");
     if (std::ssize(typed) > maxMatrixLength)
         throw Error("The signal has {} numbers, and the matrix view takes {}.", typed.size(), maxMatrixLength);
@@ -119,7 +119,8 @@ std::string verdict(const Transform& transform, int length, double error) {
 Scene buildMatrixScene(Device& device, const Settings& settings) {
     const std::vector<float> samples = signalOf(settings);
     const auto length = static_cast<int>(samples.size());
-    const Transform transform{settings.wavelets.transform.wavelet, settings.wavelets.matrixMode, 1};
+    const WaveletSettings& own = settings.of<WaveletSettings>();
+    const Transform transform{own.transform.wavelet, own.matrixMode, 1};
     const Image entries = analysisMatrix(device, transform, length);
     const DeviceImage matrix = upload(device, entries);
     const DeviceImage signal = columnOf(device, length);

@@ -1,10 +1,11 @@
 #include "session/code/document.hpp"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "base/text.hpp"
 
-namespace warploupe::ui {
+namespace warploupe::session {
 namespace {
 
 constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
@@ -20,6 +21,24 @@ Document documentOf(const std::string& path, std::string_view bytes) {
     }
     document.savedText = document.text;
     return document;
+}
+
+Document readDocument(const std::string& path) { return documentOf(path, readSourceFile(path)); }
+
+bool Document::isSameFile(const Document& other) const {
+    if (!isOnDisk || !other.isOnDisk) return isOnDisk == other.isOnDisk && path == other.path;
+    std::error_code ignored;
+    return std::filesystem::equivalent(path, other.path, ignored);
+}
+
+Document Document::withoutHistory() const {
+    return {.path = path,
+            .isOnDisk = isOnDisk,
+            .text = text,
+            .savedText = savedText,
+            .hasCrlf = hasCrlf,
+            .hasBom = hasBom,
+            .isHeld = isHeld};
 }
 
 std::string Document::bytesOf(std::string_view version) const {
@@ -38,4 +57,4 @@ bool Document::definesMain() const {
     });
 }
 
-}  // namespace warploupe::ui
+}  // namespace warploupe::session

@@ -1,17 +1,17 @@
 #pragma once
 
-// The file that is open in "My code" and "Program", and the commands that work on it.
+// The file that is open in "My code" and "Program".
 
 #include <optional>
+#include <set>
 #include <string>
-#include <variant>
 #include <vector>
 
 #include "analysis/checks/finding.hpp"
 #include "compiler/nvcc.hpp"
 #include "labs/code/gallery.hpp"
 
-namespace warploupe::ui {
+namespace warploupe::session {
 
 struct Document {
     std::string path;
@@ -31,6 +31,7 @@ struct Document {
     bool isCompiled = false;  // The errors, the warnings and the launch are those of this very text.
     std::vector<Finding> errors;
     std::vector<Finding> warnings;
+    std::set<std::string> otherFiles;  // Its headers and the like. Saving one builds it again.
 
     const Mistake* mistake = nullptr;
     bool showsFix = false;
@@ -38,11 +39,15 @@ struct Document {
 
     bool isEdited() const { return text != savedText; }
     bool definesMain() const;
+    bool isSameFile(const Document& other) const;
+    // Only its place, its texts and whether it is held.
+    Document withoutHistory() const;
     // The text or the saved text, as the file would hold it.
     std::string bytesOf(std::string_view version) const;
 };
 
 Document documentOf(const std::string& path, std::string_view bytes);
+Document readDocument(const std::string& path);
 
 inline bool isCodeFile(const std::string& path) { return extensionOf(path) == ".cu" || extensionOf(path) == ".cuh"; }
 
@@ -64,33 +69,8 @@ struct OpenCode {
 };
 
 // What the window must ask before it goes on.
-enum class Question { None, Unsaved, ChangedOnDisk };
+enum class Question { None, Unsaved, ChangedOnDisk, Recover };
+// For ChangedOnDisk, Save overwrites the file and Discard loads it. Recover is answered with a RecoveryChoice.
 enum class Answer { Save, Discard, Cancel };
 
-struct NewCode {};
-struct EditCopy {};
-struct OpenMistake {
-    const Mistake* mistake;
-};
-struct OpenProgram {
-    std::size_t sample;
-};
-struct RunProgram {};
-struct AllowCode {};
-struct ShowFix {
-    bool shown;
-};
-struct EditText {
-    std::string text;
-};
-struct UndoEdit {
-    bool back;
-};
-struct SaveCode {};
-struct Instantiate {
-    std::string kernel;
-};
-using CodeCommand = std::variant<NewCode, EditCopy, OpenMistake, OpenProgram, RunProgram, AllowCode, ProgramInput,
-                                 ShowFix, EditText, UndoEdit, SaveCode, Instantiate, CompileOptions, Answer>;
-
-}  // namespace warploupe::ui
+}  // namespace warploupe::session

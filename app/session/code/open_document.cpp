@@ -8,14 +8,14 @@
 #include "capture/capture.hpp"
 #include "image/samples.hpp"
 #include "labs/code/kernel_copy.hpp"
+#include "labs/code/user_folder.hpp"
+#include "labs/program/program_settings.hpp"
 
-namespace warploupe::ui {
+namespace warploupe::session {
 namespace {
 
 constexpr double secondsOfPause = 0.6;
 constexpr std::size_t maxUndoSteps = 200;
-
-Document readDocument(const std::string& path) { return documentOf(path, readSourceFile(path)); }
 
 // The end of the first line of `text` that differs.
 int endOfChange(const std::string& text, const std::string& before) {
@@ -23,7 +23,7 @@ int endOfChange(const std::string& text, const std::string& before) {
         std::min(text.find('\n', std::ranges::mismatch(text, before).in1 - text.begin()), text.size()));
 }
 
-// Neither square nor a whole number of blocks.
+// It is neither square nor a whole number of blocks, so that wrong indices and missing guards show.
 Image galleryPicture() {
     const Image scene = makeSample(Sample::Scene);
     Image picture(scene.shape.resized(380, 283));
@@ -34,28 +34,11 @@ Image galleryPicture() {
 
 }  // namespace
 
-OpenDocument::OpenDocument(Workspace& workspace, Mailbox& mailbox, const std::function<void()>& wake,
-                           std::function<void(const Settings&)> apply)
-    : workspace_(workspace), mailbox_(mailbox), apply_(std::move(apply)), worker_(wake) {
-    if (workspace.settings.lab == Lab::Code) workspace.view.showEditor();
-}
+OpenDocument::OpenDocument(Workspace& workspace, Scheduler& scheduler, LabRunner& labRunner)
+    : workspace_(workspace), labRunner_(labRunner), builder_(workspace, scheduler, labRunner) {}
 
-void OpenDocument::attempt(const std::function<void()>& work) {
-    try {
-        work();
-    } catch (const std::exception& error) {
-        workspace_.notice = {Notice::Kind::Failure, error.what()};
-    }
-}
-
-void OpenDocument::handle(const CodeCommand& command) {
-    attempt([&] { std::visit([this](const auto& specific) { take(specific); }, command); });
-}
-
-void OpenDocument::afterSaving(std::function<void()> action) {
-    if (!workspace_.document || !workspace_.document->isEdited()) return attempt(action);
-    pending_ = std::move(action);
-    workspace_.question = Question::Unsaved;
+void OpenDocument::handle(const Command& command) {
+    CodeCommands::dispatch(command, [this](const auto& specific) { take(specific); });
 }
 
 void OpenDocument::leaveDocument(std::function<void()> action) {
@@ -65,57 +48,86 @@ void OpenDocument::leaveDocument(std::function<void()> action) {
     });
 }
 
-void OpenDocument::take(Answer answer) {
-    const Question question = std::exchange(workspace_.question, Question::None);
-    const std::function<void()> action = std::exchange(pending_, nullptr);
-    if (answer == Answer::Save) save();
-    if (answer == Answer::Discard && question == Question::ChangedOnDisk) reload();
-    if (answer != Answer::Cancel && action) action();
-}
-
 void OpenDocument::install(std::optional<Document> document) {
-    // Revisions differ between documents too.
-    documents_ = std::max(documents_, workspace_.document ? workspace_.document->revision : 0) + 1;
-    if (document) document->revision = documents_;
+    // No two documents share a revision, so a lesson can tell whether its own is still open.
+    lastRevision_ = std::max(lastRevision_, workspace_.document ? workspace_.document->revision : 0) + 1;
+    if (document) document->revision = lastRevision_;
     workspace_.document = std::move(document);
-    worker_.cancel();
-    ++compilation_;
+    builder_.forget();
     sinceEdit_.reset();
-    watched_.clear();
-    launchOfText_.reset();
-    if (workspace_.document && workspace_.document->isOnDisk) watch(workspace_.document->path);
+    watch_ = {};
+    if (workspace_.document && workspace_.document->isOnDisk) watch_.accept(workspace_.document->path);
 }
 
 void OpenDocument::replace(const std::optional<OpenCode>& code, const std::function<void()>& setUp) {
     install(code ? std::optional(code->document) : std::nullopt);
+    workspace_.products = {};
     workspace_.compileOptions = code ? code->options : CompileOptions();
     workspace_.programInput = code ? code->input : ProgramInput();
     setUp();
-    if (code) onTextChanged(true);
+    if (code) rebuild(true);
 }
 
 void OpenDocument::begin(Document document, Settings settings, const CodeSettings& code) {
-    settings.lab = OpenCode{document, {}, workspace_.programInput}.isProgram() ? Lab::Program : Lab::Code;
+    const bool isProgram = OpenCode{document, {}, workspace_.programInput}.isProgram();
+    settings.lab = &labThatRuns(isProgram ? Runs::UsersProgram : Runs::UsersKernels);
+    settings.of<CodeSettings>() = code;
+    settings.of<ProgramSettings>() = {};
+    settings.comparison = Comparison::Off;
     install(std::move(document));
     workspace_.notice.reset();
     workspace_.selection.reset();
     workspace_.view.cameras = {};
-    settings.code = code;
-    settings.program = {};
-    settings.comparison = Comparison::Off;
-    apply_(settings);
+    labRunner_.change(std::move(settings), {});
     workspace_.view.showEditor();
-    onTextChanged(true);
+    rebuild(!workspace_.document->isEdited());
 }
 
 void OpenDocument::load(Document document, const std::string& originTile) {
     Settings origin = workspace_.settings;
-    origin.code = {};
+    origin.of<CodeSettings>() = {};
     origin.comparison = Comparison::Off;
     CodeSettings code{.originTile = originTile};
     if (std::optional<Settings> named = originNamedIn(document.text, origin))
         code.origin = std::make_shared<const Settings>(std::move(*named));
     begin(std::move(document), workspace_.settings, code);
+}
+
+// The document keeps the saved text that the edits were made to, so saving asks if the file has changed since.
+void OpenDocument::restore(Document edited) {
+    std::optional<Document>& open = workspace_.document;
+    if (!open || !open->isSameFile(edited)) {
+        workspace_.programInput = {};
+        return load(std::move(edited));
+    }
+    open->savedText = std::move(edited.savedText);
+    open->isHeld = open->isHeld || edited.isHeld;
+    if (!workspace_.lab().runsUsersCode()) {
+        Settings settings = workspace_.settings;
+        settings.lab = &labThatRuns(open->definesMain() ? Runs::UsersProgram : Runs::UsersKernels);
+        labRunner_.change(std::move(settings));
+    }
+    workspace_.view.showEditor();
+    replaceText(std::move(edited.text), false);
+}
+
+// Host code can do anything, so a program is not run for edits that may be half written.
+void OpenDocument::rebuild(bool mayRunProgram) {
+    sinceEdit_.reset();
+    builder_.markStale();
+    if (workspace_.document->isHeld) return;
+    if (workspace_.lab().runs == Runs::UsersProgram && mayRunProgram) builder_.runProgram();
+    if (workspace_.lab().runs == Runs::UsersKernels) builder_.compileKernels();
+}
+
+void OpenDocument::enterLab() {
+    if (workspace_.document || workspace_.lab().runs == Runs::UsersKernels) workspace_.view.showEditor();
+    ensureKernels();
+}
+
+void OpenDocument::ensureKernels() {
+    if (workspace_.document && workspace_.lab().runs == Runs::UsersKernels && !builder_.hasCurrentKernels())
+        rebuild(false);
 }
 
 void OpenDocument::open(const std::string& path, const ProgramInput& input, bool isHeld) {
@@ -137,24 +149,23 @@ void OpenDocument::take(const OpenProgram& command) {
 void OpenDocument::take(const RunProgram&) {
     if (!workspace_.document) return;
     workspace_.document->isHeld = false;
-    runProgram();
+    sinceEdit_.reset();
+    builder_.runProgram();
 }
 
 void OpenDocument::take(const AllowCode&) {
     if (!workspace_.document) return;
     workspace_.document->isHeld = false;
     allowed_ = {workspace_.document->path, workspace_.document->text};
-    onTextChanged(true);
+    rebuild(true);
 }
 
 void OpenDocument::take(const NewCode&) {
     leaveDocument([this] {
-        workspace_.document = {.path = freshUserPath("kernel", ".cu"),
-                               .isOnDisk = false,
-                               .text = std::string(resource("first_kernel.cu")),
-                               .revision = workspace_.document ? workspace_.document->revision : 0};
-        save();
-        begin(*workspace_.document, workspace_.settings, {});
+        const std::string path = freshUserPath("kernel", ".cu");
+        std::filesystem::create_directories(folderOf(path));
+        writeAtomically(path, {resource("first_kernel.cu")});
+        begin(readDocument(path), workspace_.settings, {});
     });
 }
 
@@ -184,19 +195,20 @@ void OpenDocument::take(const OpenMistake& command) {
 void OpenDocument::take(const ShowFix& command) {
     Document& document = *workspace_.document;
     document.showsFix = command.shown;
-    launchOfText_ = command.shown ? document.mistake->fixed : document.mistake->wrong;
+    const Mistake::Version& version = command.shown ? document.mistake->fixed : document.mistake->wrong;
+    builder_.useLaunch(version);
     const bool wasEdited = document.isEdited();
-    replaceText(std::string(launchOfText_->source), false);
+    replaceText(std::string(version.source), false);
     if (!document.isOnDisk && !wasEdited) document.savedText = document.text;
 }
 
-void OpenDocument::replaceText(std::string text, bool wasSaved) {
+void OpenDocument::replaceText(std::string text, bool mayRunProgram) {
     Document& document = *workspace_.document;
     document.cursor = endOfChange(text, document.text);
     if (text != document.text) document.earlier.push_back(std::exchange(document.text, std::move(text)));
     document.later.clear();
     ++document.revision;
-    onTextChanged(wasSaved);
+    rebuild(mayRunProgram);
 }
 
 void OpenDocument::take(const EditText& command) {
@@ -206,7 +218,7 @@ void OpenDocument::take(const EditText& command) {
     if (document.earlier.size() > maxUndoSteps) document.earlier.erase(document.earlier.begin());
     document.later.clear();
     document.text = command.text;
-    document.isCompiled = kernelsAreCurrent_ = false;
+    builder_.markStale();
     sinceEdit_.emplace();
 }
 
@@ -218,69 +230,24 @@ void OpenDocument::take(const UndoEdit& command) {
     (command.back ? document.later : document.earlier).push_back(std::exchange(document.text, std::move(from.back())));
     from.pop_back();
     ++document.revision;
-    onTextChanged(false);
-}
-
-void OpenDocument::save() {
-    Document& document = *workspace_.document;
-    const std::string path =
-        document.isOnDisk ? document.path : freshUserPath(std::filesystem::path(document.path).stem(), ".cu");
-    if (!document.isOnDisk) std::filesystem::create_directories(folderOf(path));
-    writeAtomically(path, {document.bytesOf(document.text)});
-    if (!document.isOnDisk) workspace_.notice = {Notice::Kind::Done, "Saved " + path};
-    std::tie(document.path, document.isOnDisk, document.savedText) = std::tuple{path, true, document.text};
-    watch(path);
-}
-
-void OpenDocument::take(const SaveCode&) {
-    if (update(); workspace_.question != Question::None) return;  // Another editor has just saved it.
-    save();
-    onTextChanged(true);
+    rebuild(false);
 }
 
 void OpenDocument::take(const Instantiate& command) {
     workspace_.document->instance = command.kernel;
-    onTextChanged(false);
+    rebuild(false);
 }
 
 void OpenDocument::take(const CompileOptions& options) {
     workspace_.compileOptions = options;
-    if (workspace_.document) onTextChanged(true);
-}
-
-std::filesystem::file_time_type OpenDocument::timeOf(const std::string& path) {
-    std::error_code ignored;
-    return std::filesystem::last_write_time(path, ignored);
-}
-
-void OpenDocument::watch(const std::string& path) { watched_[path] = timeOf(path); }
-
-void OpenDocument::reload() {
-    Document& document = *workspace_.document;
-    Document fresh = readDocument(document.path);
-    std::tie(document.savedText, document.hasCrlf, document.hasBom) = std::tie(fresh.text, fresh.hasCrlf, fresh.hasBom);
-    replaceText(std::move(fresh.text), true);
+    if (workspace_.document) rebuild(true);
 }
 
 bool OpenDocument::update() {
     if (!workspace_.document) return false;
-    bool changed = sinceEdit_ && sinceEdit_->seconds() >= secondsOfPause;
-    if (changed) onTextChanged(false);
-    for (auto& [path, time] : watched_) {
-        // A file that is missing is probably being replaced, and one that changed a moment ago may be half written.
-        const std::filesystem::file_time_type now = timeOf(path);
-        if (now == std::filesystem::file_time_type::min()) continue;
-        const auto age = std::filesystem::file_time_type::clock::now() - now;
-        if (std::chrono::abs(age) < std::chrono::milliseconds(40) || std::exchange(time, now) == now) continue;
-        changed = true;
-        attempt([&, own = path == workspace_.document->path] {
-            if (!own) return onTextChanged(true);
-            const Document& document = *workspace_.document;
-            if (!document.isEdited()) return reload();
-            if (readDocument(document.path).text != document.savedText) workspace_.question = Question::ChangedOnDisk;
-        });
-    }
-    return changed;
+    const bool hasPaused = sinceEdit_ && sinceEdit_->seconds() >= secondsOfPause;
+    if (hasPaused) rebuild(false);
+    return followFiles() || hasPaused;
 }
 
-}  // namespace warploupe::ui
+}  // namespace warploupe::session

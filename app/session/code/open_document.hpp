@@ -1,49 +1,41 @@
 #pragma once
 
-#include <filesystem>
 #include <functional>
-#include <map>
 
 #include "base/stopwatch.hpp"
-#include "session/mailbox.hpp"
-#include "session/workspace.hpp"
+#include "session/code/document_builder.hpp"
+#include "session/code/file_watch.hpp"
+#include "session/commands.hpp"
 
-namespace warploupe::ui {
+namespace warploupe::session {
 
-// Keeps Workspace::document in step with its file, and compiles or runs it in the background.
+// Keeps Workspace::document: opens it, edits it, keeps it in step with its file, and says when to build it.
 class OpenDocument {
 public:
-    // `apply` changes the workspace's settings.
-    OpenDocument(Workspace& workspace, Mailbox& mailbox, const std::function<void()>& wake,
-                 std::function<void(const Settings&)> apply);
+    OpenDocument(Workspace& workspace, Scheduler& scheduler, LabRunner& labRunner);
 
-    void handle(const CodeCommand& command);
+    // It ignores all but the CodeCommands.
+    void handle(const Command& command);
     // A file that has a main() is run as a program. `input` is for that.
     void open(const std::string& path, const ProgramInput& input, bool isHeld);
     // Puts `code`, or none, in the document's place. `setUp` applies the settings that go with it.
     void replace(const std::optional<OpenCode>& code, const std::function<void()>& setUp);
+    // Opens a document with the unsaved edits that an earlier window left.
+    void restore(Document edited);
     // Does it at once, or else after asking what is to become of unsaved edits.
     void afterSaving(std::function<void()> action);
-    // The lab has become one of the two that show the document.
-    void onEnter();
-    // Compiles the document if "My code" lacks its kernels.
+    void discardEdits();
+    // The lab has become one that shows the document.
+    void enterLab();
+    // Compiles the document if the lab runs its kernels and lacks them.
     void ensureKernels();
 
     // Looks at the files, and compiles once typing pauses. Returns whether the workspace changed.
     bool update();
-    void cancel() { worker_.cancel(); }
-    bool isCompiling() const { return worker_.busy(); }
-    std::string activity() const { return activity_.get().first; }
-    bool busy() const { return isCompiling() || sinceEdit_; }
+    bool isBeingTyped() const { return sinceEdit_.has_value(); }
 
 private:
-    // What work in the background brings back.
-    struct Outcome {
-        std::vector<Diagnostic> diagnostics;
-        std::vector<std::string> files;  // To watch.
-        std::function<void(Settings&)> adopt;
-    };
-
+    // In open_document.cpp.
     void take(const NewCode& command);
     void take(const EditCopy& command);
     void take(const OpenMistake& command);
@@ -54,42 +46,35 @@ private:
     void take(const ShowFix& command);
     void take(const EditText& command);
     void take(const UndoEdit& command);
-    void take(const SaveCode& command);
     void take(const Instantiate& command);
     void take(const CompileOptions& options);
-    void take(Answer answer);
-
-    // A failure becomes a notice.
-    void attempt(const std::function<void()>& work);
     // afterSaving, for an action that opens other code.
     void leaveDocument(std::function<void()> action);
     void install(std::optional<Document> document);
     void begin(Document document, Settings settings, const CodeSettings& code);
     void load(Document document, const std::string& originTile = {});
-    void replaceText(std::string text, bool wasSaved);
-    void save();
-    void reload();
-    void watch(const std::string& path);
-    static std::filesystem::file_time_type timeOf(const std::string& path);
+    void replaceText(std::string text, bool mayRunProgram);
+    void rebuild(bool mayRunProgram);
 
-    void onTextChanged(bool wasSaved);
-    void submit(const char* activity, std::function<Outcome(const std::stop_token&)> work);
-    void compileKernels();
-    void runProgram();
+    // In document_saving.cpp.
+    void take(const SaveCode& command);
+    void take(const SaveCodeAs& command);
+    void take(Answer answer);
+    // Returns false, and asks, if that would overwrite what another program has saved.
+    bool saveUnlessChanged();
+    void saveTo(const std::string& path);
+    bool fileHasOtherText() const;
+    void reload();
+    bool followFiles();
 
     Workspace& workspace_;
-    Mailbox& mailbox_;
-    std::function<void(const Settings&)> apply_;
-    std::function<void()> pending_;  // What waits for an answer.
+    LabRunner& labRunner_;
+    DocumentBuilder builder_;
+    FileWatch watch_;
+    std::function<void()> pending_;  // What waits for the answer to a question.
     std::optional<Stopwatch> sinceEdit_;
-    std::map<std::string, std::filesystem::file_time_type> watched_;
-    std::optional<Mistake::Version> launchOfText_;  // Takes effect with the text that is being compiled.
-    std::pair<std::string, std::string> allowed_;   // The path and the text that the user last allowed to run.
-    int documents_ = 0;
-    bool kernelsAreCurrent_ = false;
-    int compilation_ = 0;
-    Progress activity_;
-    Worker worker_;
+    std::pair<std::string, std::string> allowed_;  // The path and the text that the user last allowed to run.
+    int lastRevision_ = 0;
 };
 
-}  // namespace warploupe::ui
+}  // namespace warploupe::session

@@ -6,7 +6,7 @@
 #include "base/text.hpp"
 #include "capture/capture.hpp"
 
-namespace warploupe::ui {
+namespace warploupe::session {
 
 Command commandToOpen(const Lesson& lesson, const std::string& name) {
     if (lesson.source.starts_with('/') && extensionOf(name) != lessonExtension) {
@@ -42,4 +42,4 @@ const Action& actionForLesson(std::string_view name) {
     throw Error("a lesson cannot do '{}'. It can do {}.", name, listAlternatives(allowed));
 }
 
-}  // namespace warploupe::ui
+}  // namespace warploupe::session

@@ -2,9 +2,9 @@
 
 // What a lesson may open and do.
 
-#include "ui/actions.hpp"
+#include "session/actions/actions.hpp"
 
-namespace warploupe::ui {
+namespace warploupe::session {
 
 // By its name: a sample image, a sample program, a mistake from the gallery, or a file beside the lesson.
 // Throws if there is none.
@@ -13,4 +13,4 @@ Command commandToOpen(const Lesson& lesson, const std::string& name);
 // One that only changes what the window shows. Throws, listing them, for any other.
 const Action& actionForLesson(std::string_view name);
 
-}  // namespace warploupe::ui
+}  // namespace warploupe::session

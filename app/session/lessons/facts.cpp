@@ -6,11 +6,13 @@
 
 #include "base/text.hpp"
 #include "capture/capture.hpp"
+#include "labs/program/lab.hpp"
 #include "labs/program/memory_picture.hpp"
+#include "labs/texture/lab.hpp"
+#include "labs/wavelets/lab.hpp"
 #include "session/saving/properties.hpp"
-#include "ui/debugger/debugger_panels.hpp"
 
-namespace warploupe::ui {
+namespace warploupe::session {
 namespace {
 
 using FactValue = std::optional<std::string>;
@@ -81,7 +83,8 @@ void addPixelFacts(Facts& facts) {
     tile("sum()", [](const Tile& it) { return it.summary.sum; });
     tile("non-zero()", [](const Tile& it) { return it.summary.nonZero; });
     const auto distance = about(facts, [](const Asked& asked) {
-        return asked.scene.comparison || !asked.scene.wavelets ? asked.scene.comparison : asked.scene.wavelets->error;
+        const auto* wavelets = asked.scene.report<WaveletReport>();
+        return asked.scene.comparison || wavelets == nullptr ? asked.scene.comparison : wavelets->error;
     });
     distance("psnr", [](const Distance& it) { return it.psnr(); });
     distance("error", [](const Distance& it) { return it.maximum; });
@@ -92,23 +95,27 @@ void addLabFacts(Facts& facts) {
         return asked.scene.panes.empty() || asked.scene.panes.back().badge == 0 ? nullptr : &asked.scene.panes.back();
     })("writes", [](const Pane& it) { return it.badge; });
     facts["energy()"] = [](const Asked& asked) -> FactValue {
-        if (!asked.scene.wavelets) return std::nullopt;
+        const auto* wavelets = asked.scene.report<WaveletReport>();
+        if (wavelets == nullptr) return std::nullopt;
         double own = 0;
         double all = 0;
-        for (const BandReport& band : asked.scene.wavelets->bands) {
+        for (const BandReport& band : wavelets->bands) {
             all += band.energy;
             if (band.name.text() == asked.argument) own = band.energy;
         }
         return fmt::to_string(100 * own / all);
     };
-    const auto probe = about(facts, [](const Asked& asked) { return asked.scene.probe; });
+    const auto probe = about(facts, [](const Asked& asked) { return probeOf(asked.scene); });
     probe("fetch.value", [](const Probe& it) { return it.result[0]; });
     probe("fetch.texel.x", [](const Probe& it) { return it.footprint.taps[0].texel[0]; });
     probe("fetch.texel.y", [](const Probe& it) { return it.footprint.taps[0].texel[1]; });
     probe("fetch.texels", [](const Probe& it) {
         return std::ranges::count_if(it.footprint, [](const sim::Footprint::Tap& tap) { return tap.weight > 0; });
     });
-    facts["texture.refused"] = [](const Asked& asked) { return asked.scene.refusal ? "yes" : "no"; };
+    facts["texture.refused"] = [](const Asked& asked) {
+        const auto* texture = asked.scene.report<TextureReport>();
+        return texture != nullptr && texture->refusal ? "yes" : "no";
+    };
 
     const auto verdict = about(facts, [](const Asked& asked) { return asked.workspace.verdict(); });
     verdict("printed", [](const Verdict& it) { return it.printed; });
@@ -157,30 +164,40 @@ void addDebuggerFacts(Facts& facts) {
     });
 }
 
+// The program's run, and the call that the scene shows.
+struct ProgramMoment {
+    const Capture& capture;
+    const ProgramSettings& settings;
+
+    const RuntimeCall& call() const { return capture.calls[settings.call]; }
+    const HostStep& step() const { return capture.steps[call().step]; }
+};
+
+std::optional<ProgramMoment> momentOf(const Asked& asked) {
+    const CapturePtr& capture = asked.scene.products.capture;
+    if (asked.scene.report<ProgramReport>() == nullptr || !capture || capture->calls.empty()) return std::nullopt;
+    return ProgramMoment{*capture, asked.scene.settings.of<ProgramSettings>()};
+}
+
 void addProgramFacts(Facts& facts) {
-    const auto programOf = [](const Asked& asked) {
-        const ProgramSettings& program = asked.scene.settings.program;
-        return asked.scene.program && program.capture && !program.capture->calls.empty() ? &program : nullptr;
-    };
-    const auto stepOf = [](const ProgramSettings& it) { return it.capture->steps[it.capture->calls[it.call].step]; };
-    const auto program = about(facts, programOf);
-    program("call.name", [stepOf](const ProgramSettings& it) { return stepOf(it).name; });
-    program("call.launches", [stepOf](const ProgramSettings& it) { return stepOf(it).launches.size(); });
-    program("call.result", [](const ProgramSettings& it) { return it.capture->calls[it.call].result; });
-    program("device-buffers", [](const ProgramSettings& it) {
-        return std::ranges::count_if(it.capture->buffers, [&](const ProgramBuffer& buffer) {
-            return buffer.kind == MemoryKind::Device && buffer.existsAfter(it.call);
+    const auto program = about(facts, momentOf);
+    program("call.name", [](const ProgramMoment& it) { return it.step().name; });
+    program("call.launches", [](const ProgramMoment& it) { return it.step().launches.size(); });
+    program("call.result", [](const ProgramMoment& it) { return it.call().result; });
+    program("device-buffers", [](const ProgramMoment& it) {
+        return std::ranges::count_if(it.capture.buffers, [&](const ProgramBuffer& buffer) {
+            return buffer.kind == MemoryKind::Device && buffer.existsAfter(it.settings.call);
         });
     });
     // "memory(d_a)" is the first elements, and "memory(d_a[3])" is one.
-    facts["memory()"] = [programOf](const Asked& asked) -> FactValue {
-        const ProgramSettings* it = programOf(asked);
+    facts["memory()"] = [](const Asked& asked) -> FactValue {
+        const std::optional<ProgramMoment> it = momentOf(asked);
         const std::size_t bracket = asked.argument.find('[');
-        for (int i = 0; it != nullptr && i < std::ssize(it->capture->buffers); ++i) {
-            if (it->capture->buffers[i].name != asked.argument.substr(0, bracket)) continue;
-            const std::optional<BufferContents> contents = contentsAfter(*it->capture, i, it->call);
+        for (int i = 0; it && i < std::ssize(it->capture.buffers); ++i) {
+            if (it->capture.buffers[i].name != asked.argument.substr(0, bracket)) continue;
+            const std::optional<BufferContents> contents = contentsAfter(it->capture, i, it->settings.call);
             if (!contents) continue;
-            const std::vector<std::string> cells = cellsOf(*contents, shapeOfBuffer(*it, i), 256);
+            const std::vector<std::string> cells = cellsOf(*contents, shapeOfBuffer(it->capture, it->settings, i), 256);
             if (bracket == std::string::npos) return fmt::to_string(fmt::join(cells, " "));
             const std::size_t index = std::strtoul(&asked.argument[bracket + 1], nullptr, 10);
             return index < cells.size() ? FactValue(cells[index]) : std::nullopt;
@@ -209,12 +226,12 @@ std::pair<std::string, std::string> keyAndArgument(std::string_view name) {
 }  // namespace
 
 void requireFact(std::string_view name) {
-    if (findProperty(name) == nullptr && !allFacts().contains(keyAndArgument(name).first))
+    if (!isPropertyName(name) && !allFacts().contains(keyAndArgument(name).first))
         throw Error("there is no setting or fact called '{}'.", name);
 }
 
 std::optional<std::string> factOf(Device& device, const Workspace& workspace, std::string_view name) {
-    if (const Property* property = findProperty(name)) return property->get(workspace.setup());
+    if (isPropertyName(name)) return getProperty(workspace.setup(), workspace.products, name);
     if (!workspace.scene) return std::nullopt;
     const auto [key, argument] = keyAndArgument(name);
     return allFacts().at(key)({device, workspace, *workspace.scene, argument});
@@ -226,4 +243,4 @@ std::vector<std::string> factNames() {
     return names;
 }
 
-}  // namespace warploupe::ui
+}  // namespace warploupe::session

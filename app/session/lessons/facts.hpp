@@ -4,7 +4,7 @@
 
 #include "session/workspace.hpp"
 
-namespace warploupe::ui {
+namespace warploupe::session {
 
 // "thread.lane", or "local(x)". Throws unless there is one of that name.
 void requireFact(std::string_view name);
@@ -13,4 +13,4 @@ std::optional<std::string> factOf(Device& device, const Workspace& workspace, st
 
 std::vector<std::string> factNames();
 
-}  // namespace warploupe::ui
+}  // namespace warploupe::session

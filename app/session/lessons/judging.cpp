@@ -7,7 +7,7 @@
 #include "base/unicode.hpp"
 #include "session/lessons/facts.hpp"
 
-namespace warploupe::ui {
+namespace warploupe::session {
 namespace {
 
 std::optional<double> numberIn(std::string_view text) {
@@ -64,4 +64,4 @@ std::vector<double> readingsOf(std::string_view typed) {
     return readings;
 }
 
-}  // namespace warploupe::ui
+}  // namespace warploupe::session

@@ -4,7 +4,7 @@
 
 #include "session/workspace.hpp"
 
-namespace warploupe::ui {
+namespace warploupe::session {
 
 // Those that begin another come after it.
 inline constexpr std::array relations{"!=", "<=", ">=", "=", "<", ">", "contains"};
@@ -14,4 +14,4 @@ bool allHold(Device& device, const Workspace& workspace, const std::vector<Check
 // What a student may mean by a number as typed: "0.5", "0,5", "1,024" or "1/9". Empty if it is no number.
 std::vector<double> readingsOf(std::string_view typed);
 
-}  // namespace warploupe::ui
+}  // namespace warploupe::session

@@ -6,12 +6,13 @@
 #include "base/resources.hpp"
 #include "base/text.hpp"
 #include "base/unicode.hpp"
+#include "labs/code/user_folder.hpp"
 #include "session/lessons/cues.hpp"
 #include "session/lessons/facts.hpp"
 #include "session/lessons/judging.hpp"
 #include "session/saving/properties.hpp"
 
-namespace warploupe::ui {
+namespace warploupe::session {
 namespace {
 
 constexpr std::size_t maxLessonBytes = 1'000'000;
@@ -144,7 +145,7 @@ private:
         const std::string name(trimmed(text.substr(0, equals)));
         std::string value(trimmed(text.substr(equals + 1)));
         std::ranges::replace(value, ';', '\n');
-        setProperty(scratch_, name, value);
+        setProperty(scratch_, {}, name, value);
         return {name, value};
     }
 
@@ -207,7 +208,7 @@ LessonPtr readLesson(const std::string& source) {
 std::vector<std::string> lessonSources() {
     std::set<std::string> own;
     std::error_code ignored;
-    for (const auto& entry : std::filesystem::directory_iterator(homeFolder() + "/Warploupe/lessons", ignored)) {
+    for (const auto& entry : std::filesystem::directory_iterator(userLessonsFolder(), ignored)) {
         if (extensionOf(entry.path()) == lessonExtension) own.insert(std::filesystem::absolute(entry.path()));
     }
     const std::vector<std::string_view> shipped = splitLines(resource("lessons.txt"));
@@ -216,4 +217,4 @@ std::vector<std::string> lessonSources() {
     return sources;
 }
 
-}  // namespace warploupe::ui
+}  // namespace warploupe::session

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-namespace warploupe::ui {
+namespace warploupe::session {
 
 inline constexpr const char* lessonExtension = ".lesson";
 
@@ -90,4 +90,4 @@ struct LessonProgress {
     }
 };
 
-}  // namespace warploupe::ui
+}  // namespace warploupe::session

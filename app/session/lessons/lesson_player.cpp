@@ -3,14 +3,15 @@
 #include <algorithm>
 #include <cmath>
 
+#include "labs/program/program_settings.hpp"
 #include "session/lessons/cues.hpp"
 #include "session/lessons/facts.hpp"
 #include "session/lessons/judging.hpp"
 #include "session/saving/properties.hpp"
 #include "session/saving/workspace_file.hpp"
-#include "ui/widgets.hpp"
+#include "session/value_text.hpp"
 
-namespace warploupe::ui {
+namespace warploupe::session {
 
 LessonPlayer::LessonPlayer(Device& device, Workspace& workspace, std::function<void(const Command&)> apply)
     : device_(device), workspace_(workspace), progress_(workspace.lesson), apply_(std::move(apply)) {}
@@ -20,12 +21,12 @@ void LessonPlayer::attempt(const std::function<void()>& work) {
         work();
     } catch (const std::exception& error) {
         cancel();
-        workspace_.notice = {Notice::Kind::Failure, error.what()};
+        workspace_.fail(error.what());
     }
 }
 
-void LessonPlayer::handle(const LessonCommand& command) {
-    attempt([&] { std::visit([this](const auto& specific) { take(specific); }, command); });
+void LessonPlayer::handle(const Command& command) {
+    attempt([&] { LessonCommands::dispatch(command, [this](const auto& specific) { take(specific); }); });
 }
 
 void LessonPlayer::cancel() {
@@ -45,7 +46,9 @@ void LessonPlayer::take(const ShowLessons& command) {
 
 void LessonPlayer::take(const StartLesson& command) {
     const LessonPtr lesson = readLesson(command.source);
-    take(ShowLessons{true});
+    if (!progress_.isShown) take(ShowLessons{true});
+    opened_ = {};
+    progress_.solved.clear();
     progress_.lesson = lesson;
     take(GoToStep{command.step});
 }
@@ -87,16 +90,16 @@ void LessonPlayer::take(const GoToStep& command) {
 }
 
 void LessonPlayer::keepCode(Setup& setup) const {
-    setup.settings.code = workspace_.settings.code;
-    setup.settings.program = workspace_.settings.program;
+    setup.settings.of<CodeSettings>() = workspace_.settings.of<CodeSettings>();
+    setup.settings.of<ProgramSettings>() = workspace_.settings.of<ProgramSettings>();
     setup.card = workspace_.compileOptions.card;
 }
 
 void LessonPlayer::queueOpening(int step) {
     const Command command = commandToOpen(*progress_.lesson, progress_.lesson->steps[step].opens);
-    const auto* file = std::get_if<OpenFile>(&command);
+    const auto* file = std::any_cast<OpenFile>(&command);
     const bool isWorkspace = file != nullptr && extensionOf(file->path) == workspaceExtension;
-    const bool isCode = file != nullptr ? isCodeFile(file->path) : std::holds_alternative<CodeCommand>(command);
+    const bool isCode = file != nullptr ? isCodeFile(file->path) : command.type() != typeid(OpenSample);
     opened_ = {};
     const auto before = std::make_shared<std::pair<Source, int>>();
     const auto now = [this] {
@@ -104,7 +107,8 @@ void LessonPlayer::queueOpening(int step) {
     };
     moves_.emplace_back([=, this] {
         // Whatever was slow about the last settings need not happen to the new image.
-        Setup plain{.settings = {.source = workspace_.settings.source, .iteration = 0}, .view = workspace_.view};
+        Setup plain{.settings = {workspace_.settings.source}, .view = workspace_.view};
+        plain.settings.lab->seek(plain.settings, {}, 0);
         keepCode(plain);
         plain.card = &defaultCard();
         if (!isWorkspace && !(workspace_.document && workspace_.document->isEdited())) apply_(plain);
@@ -116,10 +120,7 @@ void LessonPlayer::queueOpening(int step) {
     moves_.emplace_back([=, this] {
         isOpening_ = false;
         if (now() == *before) return cancel();  // It failed, or the user kept unsaved edits.
-        opened_ = {
-            step,
-            workspace_.setup(),
-        };
+        opened_ = {step, workspace_.setup()};
         if ((isCode || isWorkspace) && workspace_.document) opened_.revision = workspace_.document->revision;
         if (isWorkspace) return;
         const Settings& found = workspace_.settings;
@@ -139,7 +140,7 @@ void LessonPlayer::queueCues(const std::vector<Cue>& cues, const std::function<S
         if (from || action != next) {
             moves_.emplace_back([this, from, batch = std::vector(next, action)] {
                 Setup setup = from ? from() : workspace_.setup();
-                for (const Cue& cue : batch) setProperty(setup, cue.name, cue.value.value_or(""));
+                for (const Cue& cue : batch) setProperty(setup, workspace_.products, cue.name, cue.value.value_or(""));
                 requireConsistent(setup.settings);
                 apply_(setup);
                 // A capture belongs to the card that it was built for, so that is what going back must restore.
@@ -218,4 +219,4 @@ bool LessonPlayer::advance() {
     return true;
 }
 
-}  // namespace warploupe::ui
+}  // namespace warploupe::session

@@ -5,7 +5,7 @@
 #include "session/commands.hpp"
 #include "session/workspace.hpp"
 
-namespace warploupe::ui {
+namespace warploupe::session {
 
 // Keeps Workspace::lesson: it sets up each step with ordinary commands, and judges the step's exercise.
 //
@@ -15,7 +15,8 @@ class LessonPlayer {
 public:
     LessonPlayer(Device& device, Workspace& workspace, std::function<void(const Command&)> apply);
 
-    void handle(const LessonCommand& command);
+    // It ignores all but the LessonCommands.
+    void handle(const Command& command);
     // Call it while no work is under way. Returns whether the workspace changed.
     bool advance();
     void cancel();
@@ -55,4 +56,4 @@ private:
     bool isShowingSolution_ = false;
 };
 
-}  // namespace warploupe::ui
+}  // namespace warploupe::session

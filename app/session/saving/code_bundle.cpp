@@ -5,9 +5,9 @@
 
 #include "base/text.hpp"
 #include "image/image_file.hpp"
-#include "labs/code/kernel_copy.hpp"
+#include "labs/code/user_folder.hpp"
 
-namespace warploupe::ui {
+namespace warploupe::session {
 namespace {
 
 using Path = std::filesystem::path;
@@ -135,4 +135,4 @@ void placeCode(const CodeBundle& bundle, const std::string& name, bool followsDi
     for (const auto& [argument, file] : bundle.argumentFiles) bindings[argument] = placed(file);
 }
 
-}  // namespace warploupe::ui
+}  // namespace warploupe::session

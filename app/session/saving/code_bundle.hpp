@@ -6,7 +6,7 @@
 
 #include "session/code/document.hpp"
 
-namespace warploupe::ui {
+namespace warploupe::session {
 
 // Names are paths below `root`, which is the deepest folder that holds them all.
 struct CodeBundle {
@@ -30,4 +30,4 @@ CodeBundle gatherCode(const OpenCode& code, const Bindings& bindings, bool trave
 // no edits would be lost; else at copies in a folder called `name` among the user's. A lone file needs no copy.
 void placeCode(const CodeBundle& bundle, const std::string& name, bool followsDisk, OpenCode& code, Bindings& bindings);
 
-}  // namespace warploupe::ui
+}  // namespace warploupe::session

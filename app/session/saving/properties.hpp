@@ -1,32 +1,22 @@
 #pragma once
 
-// Each part of a Setup under a name, as text. Workspace files and lessons are written in these names, so one that has
-// been released keeps its meaning. docs/lesson-reference.md lists them.
+// Every part of a Setup as a property: see labs/property.hpp.
 
-#include <functional>
-#include <string>
-#include <vector>
-
+#include "labs/products.hpp"
+#include "labs/property.hpp"
 #include "session/setup.hpp"
 
-namespace warploupe::ui {
+namespace warploupe::session {
 
-struct Property {
-    std::string name;
-    std::function<std::string(const Setup&)> get;
-    // Takes all that `get` gives. Throws an Error that says what else it takes.
-    std::function<void(Setup&, std::string_view)> set;
-    bool isStored = true;  // False for another way to say what others hold.
-};
+// They refer to both arguments. Only a few that are not stored read the products.
+Properties propertiesOf(Setup& setup, const Products& products);
 
-// In the order in which to set them.
-const std::vector<Property>& allProperties();
-// Null if there is none.
-const Property* findProperty(std::string_view name);
-// The Error names the property.
-void setProperty(Setup& setup, std::string_view name, std::string_view value);
+bool isPropertyName(std::string_view name);
+// These throw if there is no such property. An Error names the property.
+std::string getProperty(Setup setup, const Products& products, std::string_view name);
+void setProperty(Setup& setup, const Products& products, std::string_view name, std::string_view value);
 
 // Throws if settings that are each in range contradict one another.
 void requireConsistent(const Settings& settings);
 
-}  // namespace warploupe::ui
+}  // namespace warploupe::session

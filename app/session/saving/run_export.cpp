@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/cancellation.hpp"
 #include "base/text.hpp"
 #include "image/codecs.hpp"
 #include "image/image_file.hpp"
 
-namespace warploupe::ui {
+namespace warploupe::session {
 namespace {
 
 constexpr int mostFrames = 1000;
@@ -30,7 +31,7 @@ Image shownColours(const Image& buffer, Range range) {
 
 }  // namespace
 
-struct Recorder::Run {
+struct RunExport::Run {
     ExportRun request;
     std::vector<std::string> files;
     int positionBefore = 0;
@@ -69,40 +70,35 @@ std::vector<std::string> filesOf(const ExportRun& request) {
     return files;
 }
 
-Recorder::Recorder(Device& device, Workspace& workspace, Mailbox& mailbox, const std::function<void()>& wake,
-                   std::function<void(int)> seek)
-    : device_(device), workspace_(workspace), mailbox_(mailbox), seek_(std::move(seek)), worker_(wake) {}
+RunExport::RunExport(Device& device, Workspace& workspace, Scheduler& scheduler, LabRunner& labRunner)
+    : device_(device), workspace_(workspace), scheduler_(scheduler), labRunner_(labRunner) {}
 
-void Recorder::start(const ExportRun& request) {
+void RunExport::start(const ExportRun& request) {
     cancel();
-    try {
-        const std::vector<std::string> files = filesOf(request);
-        requireWritable(files[0]);
-        run_ = std::make_shared<Run>(Run{request, files, workspace_.settings.position()});
-    } catch (const Error& error) {
-        workspace_.notice = {Notice::Kind::Failure, error.what()};
-        return;
-    }
+    const std::vector<std::string> files = filesOf(request);
+    requireWritable(files[0]);
+    run_ = std::make_shared<Run>(Run{request, files, workspace_.place().position});
+    workspace_.playing = false;
     workspace_.notice.reset();
-    workspace_.isRecording = true;
-    seek_(request.first);
+    workspace_.isExporting = true;
+    labRunner_.seek(request.first);
     expected_ = workspace_.settings;
 }
 
-void Recorder::cancel() {
+void RunExport::cancel() {
     run_.reset();
-    worker_.cancel();
-    workspace_.isRecording = wantsView_ = isWriting_ = false;
+    scheduler_.cancel(JobKind::ExportFrame);
+    workspace_.isExporting = wantsView_ = isWriting_ = false;
 }
 
-void Recorder::finish(const Notice& notice) {
+void RunExport::finish(const Notice& notice) {
     const int position = run_->positionBefore;
     cancel();
-    seek_(position);
+    labRunner_.seek(position);
     workspace_.notice = notice;
 }
 
-void Recorder::advance() {
+void RunExport::advance() {
     if (!run_ || wantsView_ || isWriting_) return;
     const Tile* result = workspace_.scene ? workspace_.scene->result() : nullptr;
     if (workspace_.settings != expected_) {
@@ -120,44 +116,43 @@ void Recorder::advance() {
     }
 }
 
-void Recorder::takeView(Image view) {
+void RunExport::takeView(Image view) {
     wantsView_ = false;
     addFrame([view = std::move(view)] { return view; });
 }
 
-void Recorder::addFrame(std::function<Image()> produce) {
+void RunExport::addFrame(std::function<Image()> produce) {
     isWriting_ = true;
     const bool isLast = run_->done + 1 == framesOf(run_->request);
     const auto next = [this, isLast, run = run_] {
-        if (run != run_) return;
         isWriting_ = false;
         const std::string others = run->files.size() > 1 ? " to " + fileNameOf(run->files.back()) : "";
         if (isLast) return finish({Notice::Kind::Done, fmt::format("Saved {}{}", run->files[0], others)});
         ++run->done;
         if (workspace_.settings != expected_) return;
-        seek_(run->position());
+        labRunner_.seek(run->position());
         expected_ = workspace_.settings;
     };
     const auto work = [this, next, isLast, run = run_, number = run_->done,
-                       produce = std::move(produce)](const std::stop_token& stop) {
+                       produce = std::move(produce)](const JobContext& job) {
         run->write(produce(), number);
         if (isLast && isGif(run->request)) {
             const std::string gif =
                 encodeAnimation(run->rgb, run->shape.width, run->shape.height, 1000 / run->request.framesPerSecond);
-            throwIfStopped(stop);
+            throwIfStopped(job.stop);
             writeAtomically(run->request.path, {gif});
         }
-        mailbox_.post(next);
+        job.post(next);
     };
-    worker_.submit(mailbox_.guard(work, [this, run = run_](const std::string& cause) {
-        if (run == run_) finish({Notice::Kind::Failure, cause});
-    }));
+    scheduler_.append({JobKind::ExportFrame, "", work, [this](const std::string& cause) {
+                           finish({Notice::Kind::Failure, cause});
+                       }});
 }
 
-Activity Recorder::activity() const {
+Activity RunExport::activity() const {
     const int frames = framesOf(run_->request);
     if (isWriting_ && run_->done + 1 == frames && isGif(run_->request)) return {"Encoding the GIF"};
     return {fmt::format("Exporting frame {} of {}", run_->done + 1, frames), (run_->done + 0.5) / frames};
 }
 
-}  // namespace warploupe::ui
+}  // namespace warploupe::session

@@ -1,19 +1,17 @@
 #pragma once
 
 #include "session/commands.hpp"
-#include "session/mailbox.hpp"
-#include "session/workspace.hpp"
+#include "session/lab_runner.hpp"
 
-namespace warploupe::ui {
+namespace warploupe::session {
 
 // The files that an export writes: one GIF, or "run-0005.png" and so on for "run.png". Throws if it is past the limits.
 std::vector<std::string> filesOf(const ExportRun& request);
 
 // Steps through a run, and saves each step as a PNG or as a frame of a GIF.
-class Recorder {
+class RunExport {
 public:
-    Recorder(Device& device, Workspace& workspace, Mailbox& mailbox, const std::function<void()>& wake,
-             std::function<void(int position)> seek);
+    RunExport(Device& device, Workspace& workspace, Scheduler& scheduler, LabRunner& labRunner);
 
     void start(const ExportRun& request);
     void cancel();
@@ -23,7 +21,7 @@ public:
     bool wantsView() const { return wantsView_; }
     void takeView(Image view);
 
-    bool busy() const { return run_ != nullptr; }
+    // While Workspace::isExporting.
     Activity activity() const;
 
 private:
@@ -33,13 +31,12 @@ private:
 
     Device& device_;
     Workspace& workspace_;
-    Mailbox& mailbox_;
-    std::function<void(int)> seek_;
+    Scheduler& scheduler_;
+    LabRunner& labRunner_;
     std::shared_ptr<Run> run_;
     Settings expected_;  // Any other change ends the export.
     bool wantsView_ = false;
     bool isWriting_ = false;
-    Worker worker_;
 };
 
-}  // namespace warploupe::ui
+}  // namespace warploupe::session

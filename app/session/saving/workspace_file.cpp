@@ -8,10 +8,11 @@
 #include "compiler/prebuilt.hpp"
 #include "image/npy.hpp"
 #include "image/zip_archive.hpp"
+#include "labs/lab.hpp"
 #include "session/saving/code_bundle.hpp"
 #include "session/saving/properties.hpp"
 
-namespace warploupe::ui {
+namespace warploupe::session {
 namespace {
 
 using Json = nlohmann::json;
@@ -27,10 +28,11 @@ public:
     using Error::Error;
 };
 
-Json settingsToJson(const Setup& setup) {
+Json settingsToJson(Setup setup) {
     Json all = Json::object();
-    for (const Property& property : allProperties()) {
-        if (property.isStored) all[property.name] = property.get(setup);
+    const Products none;
+    for (const Property& property : propertiesOf(setup, none)) {
+        if (property.isStored) all[property.name] = property.get();
     }
     return all;
 }
@@ -39,10 +41,11 @@ Json settingsToJson(const Setup& setup) {
 void settingsFromJson(const Json& all, Setup& setup) {
     const auto texts = all.get<Entries>();
     for (const auto& [name, value] : texts) {
-        if (findProperty(name) == nullptr) throw Error("there is no setting called '{}'.", name);
+        if (!isPropertyName(name)) throw Error("there is no setting called '{}'.", name);
     }
-    for (const Property& property : allProperties()) {
-        if (texts.contains(property.name)) setProperty(setup, property.name, texts.at(property.name));
+    const Products none;
+    for (const Property& property : propertiesOf(setup, none)) {
+        if (texts.contains(property.name)) setProperty(setup, none, property.name, texts.at(property.name));
     }
     requireConsistent(setup.settings);
 }
@@ -172,6 +175,7 @@ auto explainingFailure(const std::string& path, const Read& read) {
 void writeWorkspace(Device& device, const Snapshot& snapshot, const std::string& path, Purpose purpose) {
     requireWritable(path);
     const Settings& settings = snapshot.setup.settings;
+    const CodeSettings& code = settings.of<CodeSettings>();
     Json manifest{{"format", workspaceFormat}, {"settings", settingsToJson(snapshot.setup)}};
     Entries entries;
     const auto addImage = [&](const char* key, const std::string& title, const Image& image) {
@@ -180,11 +184,10 @@ void writeWorkspace(Device& device, const Snapshot& snapshot, const std::string&
     };
     addImage("image", settings.source.name, *settings.source.full);
     if (settings.pin.image) addImage("pinned", settings.pin.label, download(device, settings.pin.image));
-    if (settings.code.reference) addImage("reference", settings.code.referenceName, *settings.code.reference);
-    if (settings.code.origin) manifest["origin"] = settingsToJson({*settings.code.origin});
+    if (code.reference) addImage("reference", code.referenceName, *code.reference);
+    if (code.origin) manifest["origin"] = settingsToJson({*code.origin});
     try {
-        if (snapshot.code)
-            manifest["code"] = codeToJson(*snapshot.code, settings.code.bindings, path, purpose, entries);
+        if (snapshot.code) manifest["code"] = codeToJson(*snapshot.code, code.bindings, path, purpose, entries);
     } catch (const Error& cause) {
         throw Error("Cannot write '{}': {}", path, cause.what());
     }
@@ -210,16 +213,17 @@ Snapshot readWorkspace(Device& device, const std::string& path, Purpose purpose)
         Settings& settings = snapshot.setup.settings;
         settings.source = makeSource(manifest.at("image"), image("image"), device.info());
         settingsFromJson(manifest.at("settings"), snapshot.setup);
+        CodeSettings& code = settings.of<CodeSettings>();
         if (manifest.contains("pinned")) settings.pin = {upload(device, image("pinned")), manifest["pinned"]};
         if (manifest.contains("reference")) {
-            settings.code.reference = std::make_shared<const Image>(image("reference"));
-            settings.code.referenceName = manifest["reference"];
+            code.reference = std::make_shared<const Image>(image("reference"));
+            code.referenceName = manifest["reference"];
         }
         if (manifest.contains("origin")) {
             Setup origin;
             settingsFromJson(manifest["origin"], origin);
-            if (origin.settings.hasDocument()) throw Error("its copy of a kernel has no built-in origin.");
-            settings.code.origin = std::make_shared<const Settings>(std::move(origin.settings));
+            if (origin.settings.lab->runsUsersCode()) throw Error("its copy of a kernel has no built-in origin.");
+            code.origin = std::make_shared<const Settings>(std::move(origin.settings));
         }
         if (purpose == Purpose::LastWorkspace) {
             const Json& window = manifest.at("window");
@@ -229,11 +233,11 @@ Snapshot readWorkspace(Device& device, const std::string& path, Purpose purpose)
             snapshot.lessonStep = window.at("step");
         }
         if (manifest.contains("code"))  // Last, since it may write files.
-            snapshot.code = codeFromJson(manifest["code"], file, path, purpose, settings.code.bindings);
+            snapshot.code = codeFromJson(manifest["code"], file, path, purpose, code.bindings);
         return snapshot;
     });
 }
 
 void requireKnownFormat(const std::string& path) { explainingFailure(path, readManifest); }
 
-}  // namespace warploupe::ui
+}  // namespace warploupe::session

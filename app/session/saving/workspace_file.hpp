@@ -9,7 +9,7 @@
 #include "session/code/document.hpp"
 #include "session/setup.hpp"
 
-namespace warploupe::ui {
+namespace warploupe::session {
 
 inline constexpr const char* workspaceExtension = ".warploupe";
 
@@ -34,4 +34,4 @@ Snapshot readWorkspace(Device& device, const std::string& path, Purpose purpose)
 // Throws as readWorkspace does if the file is not a workspace, or is from a later release.
 void requireKnownFormat(const std::string& path);
 
-}  // namespace warploupe::ui
+}  // namespace warploupe::session

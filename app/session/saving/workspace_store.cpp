@@ -4,11 +4,12 @@
 #include <filesystem>
 #include <fstream>
 
-namespace warploupe::ui {
+namespace warploupe::session {
 namespace {
 
 constexpr std::size_t mostRecentFiles = 10;
-constexpr double secondsBeforeRemembering = 2;
+constexpr double secondsOfPause = 2;
+constexpr double mostSecondsBehind = 10;
 // A larger image is written only when the window closes.
 constexpr std::size_t mostSamplesRememberedOften = 8'000'000;
 
@@ -23,16 +24,9 @@ std::vector<std::string> readRecent(const std::string& folder) {
 
 }  // namespace
 
-WorkspaceStore::WorkspaceStore(Device& device, Workspace& workspace, Mailbox& mailbox, OpenDocument& openDocument,
-                               const std::function<void()>& wake, std::function<void(const Command&)> apply)
-    : device_(device),
-      workspace_(workspace),
-      mailbox_(mailbox),
-      openDocument_(openDocument),
-      apply_(std::move(apply)),
-      reader_(wake),
-      writer_(wake),
-      rememberer_(wake) {}
+WorkspaceStore::WorkspaceStore(Device& device, Workspace& workspace, Scheduler& scheduler, OpenDocument& document,
+                               std::function<void(const Command&)> apply)
+    : device_(device), workspace_(workspace), scheduler_(scheduler), document_(document), apply_(std::move(apply)) {}
 
 std::optional<std::string> WorkspaceStore::rememberIn(const std::string& folder) {
     folder_ = folder;
@@ -64,38 +58,45 @@ void WorkspaceStore::noteRecent(const std::string& path) {
 
 void WorkspaceStore::stopRemembering(const std::string& cause) {
     folder_.clear();
-    workspace_.notice = {Notice::Kind::Failure, cause +
-                                                    " Until that is mended, or the file is removed, Warploupe "
-                                                    "does not remember your last workspace."};
+    workspace_.fail(cause +
+                    " Until that is mended, or the file is removed, Warploupe does not remember your last workspace.");
 }
 
 void WorkspaceStore::open(const std::string& path, Purpose purpose) {
-    const auto work = [this, path, purpose, ticket = ++opening_](const std::stop_token&) {
-        mailbox_.post([this, purpose, ticket, read = readWorkspace(device_, path, purpose)] {
-            if (ticket == opening_) openDocument_.afterSaving([this, read, purpose] { restore(read, purpose); });
-            if (!workspace_.settings.source.full) apply_(OpenSample{Sample::Scene});
+    const auto ensureImage = [this] {
+        if (!workspace_.settings.source.full) apply_(OpenSample{Sample::Scene});
+    };
+    const auto work = [this, path, purpose, ensureImage](const JobContext& job) {
+        job.post([this, purpose, ensureImage, read = readWorkspace(device_, path, purpose)] {
+            document_.afterSaving([this, read, purpose] { restore(read, purpose); });
+            ensureImage();
         });
     };
-    reader_.submit(mailbox_.guard(work, [this, purpose](const std::string& cause) {
-        workspace_.notice = {Notice::Kind::Failure, cause};
+    const auto onFailure = [this, purpose, ensureImage](const std::string& cause) {
+        workspace_.fail(cause);
         if (purpose == Purpose::LastWorkspace) stopRemembering(cause);
-        if (!workspace_.settings.source.full) apply_(OpenSample{Sample::Scene});
-    }));
+        ensureImage();
+    };
+    scheduler_.replace({JobKind::Open, "Opening the workspace", work, onFailure});
 }
 
 void WorkspaceStore::startAfresh() {
-    openDocument_.afterSaving([this] {
-        const Source source = makeSource(sampleTitles[0], makeSample(Sample::Scene), workspace_.device);
-        restore({{.settings = {source}}}, Purpose::Handout);
-        apply_(ShowLessons{false});
-    });
+    const auto work = [this](const JobContext& job) {
+        job.post([this, source = makeSource(sampleTitles[0], makeSample(Sample::Scene), device_.info())] {
+            document_.afterSaving([this, source] {
+                restore({{.settings = {source}}}, Purpose::Handout);
+                apply_(ShowLessons{false});
+            });
+        });
+    };
+    scheduler_.replace({JobKind::Open, "Starting a new workspace", work});
 }
 
 void WorkspaceStore::restore(Snapshot snapshot, Purpose purpose) {
     if (purpose == Purpose::Handout) snapshot.setup.view.takeAppearanceOf(workspace_.view);
     if (snapshot.code) snapshot.code->options.card = snapshot.setup.card;
     workspace_.notice.reset();
-    openDocument_.replace(snapshot.code, [&] { apply_(snapshot.setup); });
+    document_.replace(snapshot.code, [&] { apply_(snapshot.setup); });
     if (!snapshot.lesson.empty()) apply_(StartLesson{snapshot.lesson, snapshot.lessonStep});
 }
 
@@ -109,39 +110,51 @@ Snapshot WorkspaceStore::snapshot() const {
 
 void WorkspaceStore::save(const std::string& path) {
     if (!workspace_.settings.source.full) return;
-    const auto work = [this, path, taken = snapshot()](const std::stop_token&) {
+    const auto work = [this, path, taken = snapshot()](const JobContext& job) {
         writeWorkspace(device_, taken, path, Purpose::Handout);
         const std::string code = taken.code ? " and " + fileNameOf(taken.code->document.path) : "";
-        mailbox_.post([this, path, code] {
+        job.post([this, path, code] {
             workspace_.notice = {Notice::Kind::Done, fmt::format("Saved {}, with the image{} inside.", path, code)};
             noteRecent(path);
         });
     };
-    writer_.submit(
-        mailbox_.guard(work, [this](const std::string& cause) { workspace_.notice = {Notice::Kind::Failure, cause}; }));
+    scheduler_.append({JobKind::Save, "Saving the workspace", work});
+}
+
+void WorkspaceStore::noteChange() {
+    if (folder_.empty()) return;
+    if (!changes_) changes_.emplace();
+    changes_->sinceLast.restart();
 }
 
 void WorkspaceStore::rememberNow() {
-    sinceChange_.reset();
+    changes_.reset();
     if (folder_.empty() || !workspace_.settings.source.full) return;
-    const auto work = [this, path = lastPath(), taken = snapshot()](const std::stop_token&) {
+    Snapshot taken = snapshot();
+    // Unsaved edits have a recovery file of their own, which another window cannot overwrite.
+    if (taken.code) taken.code->document.text = taken.code->document.savedText;
+    const auto work = [this, path = lastPath(), taken = std::move(taken)](const JobContext&) {
         std::filesystem::create_directories(folderOf(path));
         if (std::filesystem::exists(path)) requireKnownFormat(path);
         writeWorkspace(device_, taken, path, Purpose::LastWorkspace);
     };
-    rememberer_.submit(mailbox_.guard(work, [this](const std::string& cause) { stopRemembering(cause); }));
+    scheduler_.append({.kind = JobKind::LastWorkspace,
+                       .work = work,
+                       .onFailure = [this](const std::string& cause) { stopRemembering(cause); },
+                       .coalesces = true});
 }
 
 void WorkspaceStore::update() {
-    if (!sinceChange_ || sinceChange_->seconds() < secondsBeforeRemembering) return;
+    if (secondsUntilUpdate() != 0) return;
     const std::shared_ptr<const Image>& image = workspace_.settings.source.full;
     if (image && image->samples.size() <= mostSamplesRememberedOften) rememberNow();
-    sinceChange_.reset();
+    changes_.reset();
 }
 
 std::optional<double> WorkspaceStore::secondsUntilUpdate() const {
-    if (!sinceChange_ || folder_.empty()) return std::nullopt;
-    return std::max(0.01, secondsBeforeRemembering - sinceChange_->seconds());
+    if (!changes_) return std::nullopt;
+    return std::max(0.0, std::min(secondsOfPause - changes_->sinceLast.seconds(),
+                                  mostSecondsBehind - changes_->sinceFirst.seconds()));
 }
 
-}  // namespace warploupe::ui
+}  // namespace warploupe::session

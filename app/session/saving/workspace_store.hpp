@@ -5,13 +5,13 @@
 #include "session/commands.hpp"
 #include "session/saving/workspace_file.hpp"
 
-namespace warploupe::ui {
+namespace warploupe::session {
 
 // Opens and saves workspace files, and remembers the last workspace and the recent files between runs.
 class WorkspaceStore {
 public:
-    WorkspaceStore(Device& device, Workspace& workspace, Mailbox& mailbox, OpenDocument& openDocument,
-                   const std::function<void()>& wake, std::function<void(const Command&)> apply);
+    WorkspaceStore(Device& device, Workspace& workspace, Scheduler& scheduler, OpenDocument& document,
+                   std::function<void(const Command&)> apply);
 
     // Until this is called, nothing is remembered. Returns the last workspace's path, if there is one.
     std::optional<std::string> rememberIn(const std::string& folder);
@@ -20,18 +20,19 @@ public:
     void save(const std::string& path);
     void startAfresh();
     void noteRecent(const std::string& path);
-    // The last workspace is written once changes pause.
-    void noteChange() { sinceChange_.emplace(); }
+    // The last workspace is written once changes pause, or after a while if they do not.
+    void noteChange();
     void rememberNow();
-    void cancel() { ++opening_; }
 
     void update();
     std::optional<double> secondsUntilUpdate() const;
-    bool isOpening() const { return reader_.busy(); }
-    bool isSaving() const { return writer_.busy(); }
-    bool isRemembering() const { return rememberer_.busy(); }
 
 private:
+    struct Changes {
+        Stopwatch sinceFirst;
+        Stopwatch sinceLast;
+    };
+
     Snapshot snapshot() const;
     void restore(Snapshot snapshot, Purpose purpose);
     void stopRemembering(const std::string& cause);
@@ -39,15 +40,11 @@ private:
 
     Device& device_;
     Workspace& workspace_;
-    Mailbox& mailbox_;
-    OpenDocument& openDocument_;
+    Scheduler& scheduler_;
+    OpenDocument& document_;
     std::function<void(const Command&)> apply_;
     std::string folder_;
-    std::optional<Stopwatch> sinceChange_;
-    int opening_ = 0;
-    Worker reader_;
-    Worker writer_;
-    Worker rememberer_;
+    std::optional<Changes> changes_;  // Those that the last workspace lacks.
 };
 
-}  // namespace warploupe::ui
+}  // namespace warploupe::session

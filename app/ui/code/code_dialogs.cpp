@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "ui/code/code_panels.hpp"
-#include "ui/widgets.hpp"
+#include "ui/widgets/widgets.hpp"
 
 namespace warploupe::ui {
 namespace {
@@ -14,6 +14,46 @@ bool beginDialog(const char* title, ImVec2 size) {
     ImGui::SetNextWindowSize({std::min(size.x, screen.x * 0.94f), std::min(size.y, screen.y * 0.92f)});
     ImGui::SetNextWindowPos({screen.x / 2, screen.y / 2}, ImGuiCond_Always, {0.5f, 0.5f});
     return ImGui::BeginPopupModal(title, nullptr, ImGuiWindowFlags_NoResize);
+}
+
+struct Reply {
+    const char* label;
+    const char* help;
+    Command command;
+    Dialog next = Dialog::None;
+};
+
+// The first reply is lit, and Escape gives the last.
+struct Asking {
+    const char* title;
+    std::string text;
+    std::vector<Reply> replies;
+};
+
+Asking askingFor(const Workspace& workspace) {
+    if (workspace.question == Question::Recover) {
+        return {
+            "Recover your edits?",
+            fmt::format("A window ended before its edits to {} were saved. They have been kept.",
+                        workspace.recoverable),
+            {{"Restore edits", "Put them in the editor. The file changes only when you save.", RecoveryChoice::Restore},
+             {"Discard edits", "Lose them.", RecoveryChoice::Discard},
+             {"Later", "Keep them. File › Recover edits asks again.", RecoveryChoice::Later}}};
+    }
+    const std::string name = fileNameOf(workspace.document->path);
+    if (workspace.question == Question::Unsaved) {
+        return {"Save your edits?",
+                name + " has edits that are not saved.",
+                {{"Save edits", "Write the text in this window to the file.", Answer::Save},
+                 {"Discard edits", "Lose them.", Answer::Discard},
+                 {"Cancel", "Change nothing.", Answer::Cancel}}};
+    }
+    return {"The file has changed",
+            "Another program has saved " + name + ", and there are edits here that it does not have.",
+            {{"Save as…", "Write your text to another file, and keep both.", Answer::Cancel, Dialog::SaveCode},
+             {"Overwrite it", "Replace the other program's text with yours.", Answer::Save},
+             {"Load it", "Show the file's text. Undo brings yours back.", Answer::Discard},
+             {"Leave both", "Change nothing. Saving will ask again.", Answer::Cancel}}};
 }
 
 }  // namespace
@@ -43,28 +83,21 @@ void drawGallery(Ui& ui) {
 }
 
 void drawQuestion(Ui& ui) {
-    const Question question = ui.workspace.question;
-    const bool unsaved = question == Question::Unsaved;
-    if (question == Question::None || ui.workspace.view.dialog != Dialog::None ||
-        !beginDialog(unsaved ? "Save your edits?" : "The file has changed", {em(28), 0}))
-        return;
-    const std::string name = fileNameOf(ui.workspace.document->path);
-    paragraph(unsaved ? name + " has edits that are not saved."
-                      : "Another program has saved " + name + ", and there are edits here that it does not have.",
-              theme().text);
-    std::optional<Answer> answer;
-    if (button(unsaved ? "Save edits" : "Overwrite it", "Write the text in this window to the file.", true))
-        answer = Answer::Save;
-    ImGui::SameLine();
-    if (button(unsaved ? "Discard edits" : "Load it",
-               unsaved ? "Lose them." : "Show the file's text. Undo brings yours back."))
-        answer = Answer::Discard;
-    ImGui::SameLine();
-    if (button(unsaved ? "Cancel" : "Leave both", "Change nothing.") || ImGui::IsKeyPressed(ImGuiKey_Escape))
-        answer = Answer::Cancel;
-    if (answer) {
+    const Workspace& workspace = ui.workspace;
+    if (workspace.question == Question::None || workspace.view.dialog != Dialog::None) return;
+    const Asking asking = askingFor(workspace);
+    if (!beginDialog(asking.title, {em(30), 0})) return;
+    paragraph(asking.text, theme().text);
+    ImGui::Dummy({0, em(0.2f)});
+    const Reply* chosen = ImGui::IsKeyPressed(ImGuiKey_Escape) ? &asking.replies.back() : nullptr;
+    for (const Reply& reply : asking.replies) {
+        if (button(reply.label, reply.help, &reply == asking.replies.data())) chosen = &reply;
+        ImGui::SameLine();
+    }
+    if (chosen != nullptr) {
         ImGui::CloseCurrentPopup();
-        ui.commands.emplace_back(*answer);
+        ui.commands.push_back(chosen->command);
+        if (chosen->next != Dialog::None) editView(ui)->dialog = chosen->next;
     }
     ImGui::EndPopup();
 }

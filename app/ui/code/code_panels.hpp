@@ -1,19 +1,17 @@
 #pragma once
 
-// The panels of the lab "My code".
+// The editor, its findings and its dialogs, for both labs that run a user's code.
 
-#include "ui/ui.hpp"
-#include "ui/viewer/viewer.hpp"
+#include "ui/widgets/ui.hpp"
 
 namespace warploupe::ui {
 
-void drawCodePanel(Ui& ui);
+// The card that the simulator presents.
+void drawCardChoice(Ui& ui);
 // A button that opens the macros, the folders of headers and the like.
 void drawCompileSettings(Ui& ui);
 // A field with one entry a line, under its help.
 void drawLineList(const char* label, std::vector<std::string>& entries, const char* help);
-// A row of the settings for one parameter.
-void drawControl(const Control& control, const CodeReport& report, Bindings& bindings);
 
 void drawEditorTab(Ui& ui, const Scene& scene);
 void drawPrintedTab(Ui& ui, const Scene& scene);
@@ -30,11 +28,6 @@ struct LineNote {
 void drawEditor(Ui& ui, const Document& document, const std::vector<LineNote>& notes, int goToLine, int currentLine);
 // Returns a line to go to, or 0.
 int drawFindings(Ui& ui, const Document& document, const Scene& scene);
-
-inline constexpr ImU32 paintColour = IM_COL32(255, 40, 110, 255);
-// The pixels of a tile that the findings affect, as far as the view shows them.
-std::vector<Rect> paintOn(const Workspace& workspace, const Tile& tile);
-void drawPaint(const Ui& ui, const Tile& tile, const Projection& projection);
 
 void drawGallery(Ui& ui);
 void drawQuestion(Ui& ui);

@@ -3,7 +3,7 @@
 
 #include "base/text.hpp"
 #include "ui/code/code_panels.hpp"
-#include "ui/widgets.hpp"
+#include "ui/widgets/widgets.hpp"
 
 namespace warploupe::ui {
 
@@ -28,7 +28,7 @@ void drawCompileSettings(Ui& ui) {
     drawLineList("Macros", options.defines, "Macros (-D), one a line: NAME or NAME=VALUE");
     drawLineList("Header folders", options.includeFolders, "Folders of headers (-I), one a line");
     if (options != workspace.compileOptions) ui.commands.emplace_back(options);
-    if (workspace.settings.lab == Lab::Program) {
+    if (workspace.lab().runs == Runs::UsersProgram) {
         ProgramInput input = workspace.programInput;
         drawLineList("Other sources", input.otherSources, "The program's other source files, one a line");
         if (input != workspace.programInput) ui.commands.emplace_back(input);
@@ -42,6 +42,21 @@ void drawCompileSettings(Ui& ui) {
     }
     if (button("Done", "Close this.")) ImGui::CloseCurrentPopup();
     ImGui::EndPopup();
+}
+
+void drawCardChoice(Ui& ui) {
+    static const std::vector<std::string> labels = [] {
+        std::vector<std::string> all;
+        for (const Card& card : cards())
+            all.push_back(fmt::format("{} ({})", card.name, capabilityText(card.capability)));
+        return all;
+    }();
+    constexpr const char* help =
+        "The card that the simulator presents. Code is compiled for its compute capability, and its limits apply.";
+    rowLabel("Target", help);
+    CompileOptions options = ui.workspace.compileOptions;
+    options.card = &cards()[dropDown("Card", static_cast<int>(options.card - cards().data()), labels, help)];
+    if (options != ui.workspace.compileOptions) ui.commands.emplace_back(options);
 }
 
 }  // namespace warploupe::ui

@@ -9,8 +9,8 @@
 
 #include "base/text.hpp"
 #include "ui/code/code_panels.hpp"
-#include "ui/code_view.hpp"
-#include "ui/widgets.hpp"
+#include "ui/widgets/code_view.hpp"
+#include "ui/widgets/widgets.hpp"
 
 namespace warploupe::ui {
 namespace {

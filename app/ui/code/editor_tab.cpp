@@ -5,10 +5,10 @@
 
 #include "base/text.hpp"
 #include "capture/capture.hpp"
-#include "ui/actions.hpp"
+#include "labs/code/code_report.hpp"
 #include "ui/code/code_panels.hpp"
-#include "ui/drawer/drawer.hpp"
-#include "ui/widgets.hpp"
+#include "ui/widgets/action_controls.hpp"
+#include "ui/widgets/widgets.hpp"
 
 namespace warploupe::ui {
 namespace {
@@ -24,25 +24,27 @@ std::vector<LineNote> notesFor(const Workspace& workspace, const Document& docum
         }
     };
     add(document.errors, theme().failure, true);
-    const Verdict* verdict = document.errors.empty() && document.isCompiled ? workspace.verdict() : nullptr;
+    const Verdict* verdict = document.errors.empty() ? workspace.verdictOnDocument() : nullptr;
     if (verdict != nullptr) add(verdict->findings, theme().failure, false);
     if (document.isCompiled) add(document.warnings, theme().caution, true);
     return notes;
 }
 
 // Of the program's current call, if it is in this file. Otherwise 0.
-int lineOfCall(const Settings& settings) {
-    const CapturePtr& capture = settings.program.capture;
-    if (settings.lab != Lab::Program || !capture || capture->calls.empty()) return 0;
-    const ProgramPlace& place = capture->steps[capture->calls[settings.program.call].step].place;
+int lineOfCall(const Workspace& workspace) {
+    const CapturePtr& capture = workspace.products.capture;
+    if (workspace.lab().runs != Runs::UsersProgram || !capture || capture->steps.empty()) return 0;
+    const ProgramPlace& place = capture->steps[workspace.place().position].place;
     return place.file == 0 ? place.line : 0;
 }
 
 // Whether there is anything to list beside the editor.
 bool hasRemarks(const Document& document, const Scene& scene) {
-    const Verdict* verdict = scene.code ? scene.code->verdict.get() : nullptr;
+    const Verdict* verdict = scene.verdict.get();
+    const auto* report = scene.report<CodeReport>();
+    const bool saysOfCard = report != nullptr && !report->card.empty();
     return document.mistake != nullptr || !document.errors.empty() || !document.warnings.empty() ||
-           (verdict != nullptr && (!verdict->findings.empty() || !verdict->hints.empty() || !scene.code->card.empty()));
+           (verdict != nullptr && (!verdict->findings.empty() || !verdict->hints.empty() || saysOfCard));
 }
 
 void drawWelcome(Ui& ui) {
@@ -66,7 +68,7 @@ void drawEditorTab(Ui& ui, const Scene& scene) {
     const float side =
         !hasRemarks(document, scene) ? 0 : std::clamp(ImGui::GetContentRegionAvail().x * 0.34f, em(16), em(32));
     ImGui::BeginChild("editor", {-side, 0});
-    const int current = document.isCompiled && document.errors.empty() ? lineOfCall(ui.workspace.settings) : 0;
+    const int current = document.isCompiled && document.errors.empty() ? lineOfCall(ui.workspace) : 0;
     std::vector<LineNote> notes = notesFor(ui.workspace, document);
     notes.push_back({current, theme().accent});
     drawEditor(ui, document, notes, std::exchange(goToLine, 0), current);
@@ -93,9 +95,9 @@ void drawDocumentStatus(Ui& ui) {
     const Workspace& workspace = ui.workspace;
     if (!workspace.document) return ImGui::NewLine();
     const Document& document = *workspace.document;
-    const Verdict* verdict = document.isCompiled ? workspace.verdict() : nullptr;
-    const bool waits = workspace.settings.lab == Lab::Program && !document.isHeld && !workspace.activity &&
-                       (document.isEdited() || !workspace.settings.program.capture);
+    const Verdict* verdict = workspace.verdictOnDocument();
+    const bool waits = workspace.lab().runs == Runs::UsersProgram && !document.isHeld && !workspace.activity &&
+                       (document.isEdited() || !workspace.products.capture);
     const auto counted = [](std::size_t count, const char* noun) {
         return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
     };

@@ -1,11 +1,13 @@
-// Findings, as a list beside the editor and as paint on the picture.
+// Findings, as a list beside the editor.
 
 #include <algorithm>
 
 #include "base/text.hpp"
 #include "capture/capture.hpp"
+#include "labs/code/code_report.hpp"
+#include "labs/program/lab.hpp"
 #include "ui/code/code_panels.hpp"
-#include "ui/widgets.hpp"
+#include "ui/widgets/widgets.hpp"
 
 namespace warploupe::ui {
 namespace {
@@ -36,12 +38,13 @@ bool drawCard(const Finding& finding, const std::string& ownFile, ImU32 colour, 
 
 // `inProgram` says where a program's finding arose.
 void drawWitnesses(Ui& ui, const Finding& finding, const Scene& scene, const ProgramFinding* inProgram) {
-    const bool hasLaunch = inProgram != nullptr ? inProgram->launch >= 0 : scene.step != nullptr && !scene.program;
+    const bool hasLaunch = inProgram != nullptr ? inProgram->launch >= 0
+                                                : scene.step != nullptr && scene.report<ProgramReport>() == nullptr;
     for (int i = 0; hasLaunch && i < std::ssize(finding.witnesses); ++i) {
         const Witness& witness = finding.witnesses[i];
-        const Grid& grid = (inProgram != nullptr ? scene.settings.program.capture->launches[inProgram->launch].launch
-                                                 : scene.step->launch)
-                               .grid;
+        const Grid& grid =
+            (inProgram != nullptr ? scene.products.capture->launches[inProgram->launch].launch : scene.step->launch)
+                .grid;
         const std::string label = "Debug " + describeThreadInBlock(grid, witness.thread);
         if (i > 0) continueLine(buttonWidth(label));
         ImGui::PushID(i);
@@ -49,8 +52,8 @@ void drawWitnesses(Ui& ui, const Finding& finding, const Scene& scene, const Pro
                                       describeThread(grid, witness.thread), witness.line))) {
             if (inProgram != nullptr) {
                 Edit settings = editSettings(ui);
-                settings->program.goToCall(scene.settings.program.capture->launches[inProgram->launch].call);
-                settings->program.launch = inProgram->launch;
+                settings->of<ProgramSettings>().goToCall(scene.products.capture->launches[inProgram->launch].call);
+                settings->of<ProgramSettings>().launch = inProgram->launch;
             }
             ui.commands.emplace_back(ShowWitness{witness, finding.message});
         }
@@ -86,16 +89,17 @@ int drawFindings(Ui& ui, const Document& document, const Scene& scene) {
         for (int i = 0; i < std::ssize(findings); ++i) {
             const Finding& finding = findings[i];
             const bool selected = paints && ui.workspace.view.finding == i;
-            const CapturePtr& capture = scene.settings.program.capture;
-            const bool isOfProgram = paints && scene.program && capture == ui.workspace.settings.program.capture;
+            const CapturePtr& capture = scene.products.capture;
+            const bool isOfProgram =
+                paints && scene.report<ProgramReport>() != nullptr && capture == ui.workspace.products.capture;
             const ProgramFinding* inProgram = isOfProgram ? &capture->findings[i] : nullptr;
             ImGui::PushID(fmt::format("{}{}", colour, i).c_str());
             if (drawCard(finding, ownFile, colour, selected, withCure)) {
                 if (!finding.lines.empty() && fileNameOf(finding.file) == ownFile) line = finding.lines[0];
                 if (paints) editView(ui)->finding = selected ? -1 : i;
                 if (inProgram != nullptr && inProgram->call >= 0 && inProgram->call < std::ssize(capture->calls) &&
-                    inProgram->call != scene.settings.program.call)
-                    editSettings(ui)->program.goToCall(inProgram->call);
+                    inProgram->call != scene.settings.of<ProgramSettings>().call)
+                    editSettings(ui)->of<ProgramSettings>().goToCall(inProgram->call);
             }
             drawWitnesses(ui, finding, scene, inProgram);
             ImGui::PopID();
@@ -103,49 +107,22 @@ int drawFindings(Ui& ui, const Document& document, const Scene& scene) {
         }
     };
     drawAll(document.errors, theme().failure, false, false);
-    const CodeReport* report = scene.code ? &*scene.code : nullptr;
+    const auto* report = scene.report<CodeReport>();
     if (!document.errors.empty()) {
-        if (report != nullptr && report->verdict) paragraph("The picture is from the last version that compiled.");
-    } else if (report != nullptr && report->verdict) {
-        ImGui::BeginDisabled(!report->isChecked);
-        if (report->verdict->findings.empty()) paragraph("The checkers found nothing wrong.", theme().success);
-        drawAll(report->verdict->findings, theme().failure, true, true);
-        if (report->isChecked && !report->card.empty())
+        if (scene.verdict) paragraph("The picture is from the last version that compiled.");
+    } else if (scene.verdict) {
+        ImGui::BeginDisabled(!scene.isChecked);
+        if (scene.verdict->findings.empty()) paragraph("The checkers found nothing wrong.", theme().success);
+        drawAll(scene.verdict->findings, theme().failure, true, true);
+        if (scene.isChecked && report != nullptr && !report->card.empty())
             paragraph(report->card, report->cardFailed ? theme().failure : theme().dim);
 
-        drawAll(report->verdict->hints, theme().accent, false, true);
+        drawAll(scene.verdict->hints, theme().accent, false, true);
         ImGui::EndDisabled();
     }
     drawAll(document.warnings, theme().caution, false, false);
     ImGui::PopStyleVar();
     return line;
-}
-
-std::vector<Rect> paintOn(const Workspace& workspace, const Tile& tile) {
-    const Verdict* verdict = workspace.view.paintsFindings ? workspace.verdict() : nullptr;
-    std::vector<Rect> all;
-    for (int i = 0; verdict != nullptr && i < std::ssize(verdict->paint); ++i) {
-        const auto rects = verdict->paint[i].find(tile.id);
-        if (rects == verdict->paint[i].end() || rects->second.empty() ||
-            (workspace.view.finding >= 0 && workspace.view.finding != i))
-            continue;
-        all.insert(all.end(), rects->second.begin(), rects->second.end());
-        landmarks::text(fmt::format("Painted {}: {}", tile.id, verdict->findings[i].kind));
-    }
-    return all;
-}
-
-void drawPaint(const Ui& ui, const Tile& tile, const Projection& projection) {
-    const std::vector<Rect> rects = paintOn(ui.workspace, tile);
-    for (const Rect& rect : rects) {
-        const ImVec2 from = projection.toScreen(tile, rect.x, rect.y);
-        const ImVec2 to = projection.toScreen(tile, rect.x + rect.width, rect.y + rect.height);
-        // A lone pixel or row is drawn large enough to be seen. An area lets the picture through.
-        const bool thin = std::min(to.x - from.x, to.y - from.y) < 4 && rects.size() < 100;
-        const float grow = thin ? (std::max(to.x - from.x, to.y - from.y) < 6 ? 4 : 1.5f) : 0;
-        ImGui::GetWindowDrawList()->AddRectFilled({from.x - grow, from.y - grow}, {to.x + grow, to.y + grow},
-                                                  withAlpha(paintColour, thin ? 0.95f : 0.33f));
-    }
 }
 
 }  // namespace warploupe::ui

@@ -8,19 +8,10 @@
 #include <utility>
 
 #include "ui/debugger/debugger_panels.hpp"
-#include "ui/widgets.hpp"
+#include "ui/widgets/widgets.hpp"
 
 namespace warploupe::ui {
 namespace {
-
-const VariableView* findIn(const std::vector<VariableView>& variables, std::string_view path) {
-    const std::string_view head = path.substr(0, path.find('.'));
-    for (const VariableView& variable : variables | std::views::reverse) {
-        if (variable.name == path) return &variable;
-        if (variable.name == head) return findIn(variable.children, path.substr(head.size() + 1));
-    }
-    return nullptr;
-}
 
 void drawVariable(Ui& ui, const VariableView& variable, const std::string& path, int id) {
     ImGui::TableNextColumn();
@@ -61,12 +52,6 @@ void drawVariables(Ui& ui, const std::vector<VariableView>& variables, int id) {
 }
 
 }  // namespace
-
-const VariableView* findVariable(const DebugView& debug, std::string_view path) {
-    const VariableView* local =
-        debug.currentFrame >= 0 ? findIn(debug.frames[debug.currentFrame].locals, path) : nullptr;
-    return local != nullptr ? local : findIn(debug.watches, path);
-}
 
 std::string placeText(const Investigation& found, SourceLine place) {
     const SourceFile* file = found.file(place.file);

@@ -5,8 +5,7 @@
 #include <utility>
 
 #include "ui/debugger/debugger_panels.hpp"
-#include "ui/drawer/drawer.hpp"
-#include "ui/widgets.hpp"
+#include "ui/widgets/widgets.hpp"
 
 namespace warploupe::ui {
 namespace {

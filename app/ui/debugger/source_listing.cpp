@@ -3,10 +3,9 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "ui/code_view.hpp"
 #include "ui/debugger/debugger_panels.hpp"
-#include "ui/drawer/drawer.hpp"
-#include "ui/widgets.hpp"
+#include "ui/widgets/code_view.hpp"
+#include "ui/widgets/widgets.hpp"
 
 namespace warploupe::ui {
 namespace {

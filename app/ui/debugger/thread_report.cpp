@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <set>
 
-#include "ui/actions.hpp"
 #include "ui/debugger/debugger_panels.hpp"
-#include "ui/readout.hpp"
-#include "ui/widgets.hpp"
+#include "ui/widgets/action_controls.hpp"
+#include "ui/widgets/readout.hpp"
+#include "ui/widgets/widgets.hpp"
 
 namespace warploupe::ui {
 namespace {
@@ -179,18 +179,6 @@ void drawGoToThread(Ui& ui, const Grid& grid) {
 }
 
 }  // namespace
-
-std::vector<const Read*> distinctReads(const Explanation& explanation) {
-    const bool anyFeeds = std::ranges::any_of(explanation.reads, &Read::feedsValue);
-    std::set<std::array<int, 3>> seen;
-    std::vector<const Read*> reads;
-    for (const Read& read : explanation.reads) {
-        if ((read.feedsValue || !anyFeeds) &&
-            seen.insert({read.element.argument, read.element.x, read.element.y}).second)
-            reads.push_back(&read);
-    }
-    return reads;
-}
 
 void drawThreadReport(Ui& ui) {
     const Investigation& found = ui.workspace.investigation;

@@ -4,7 +4,7 @@
 
 #include "base/text.hpp"
 #include "ui/debugger/debugger_panels.hpp"
-#include "ui/widgets.hpp"
+#include "ui/widgets/widgets.hpp"
 
 namespace warploupe::ui {
 namespace {

@@ -2,9 +2,9 @@
 #include <cmath>
 #include <utility>
 
-#include "ui/debugger/debugger_panels.hpp"
+#include "labs/texture/lab.hpp"
 #include "ui/viewer/viewer.hpp"
-#include "ui/widgets.hpp"
+#include "ui/widgets/widgets.hpp"
 
 namespace warploupe::ui {
 namespace {
@@ -58,7 +58,7 @@ public:
                 projection_.fromScreen({static_cast<float>(screen.x + screen.width / 2) - io.MouseDelta.x,
                                         static_cast<float>(screen.y + screen.height / 2) - io.MouseDelta.y}));
         }
-        if (!hovered || ui_.workspace.isRecording) return;
+        if (!hovered || ui_.workspace.isExporting) return;
         const bool clicked = ImGui::IsItemDeactivated() && ImGui::IsMouseReleased(ImGuiMouseButton_Left) &&
                              !dragsHandle &&
                              io.MouseDragMaxDistanceSqr[0] < io.MouseDragThreshold * io.MouseDragThreshold;
@@ -136,7 +136,7 @@ private:
 
     bool isOnHandle(ImVec2 pointer) {
         if (pane_.isWipe) return std::abs(pointer.x - wipeLine()) < em(0.7f);
-        const auto [x, y] = ui_.workspace.settings.texture.probe;
+        const auto [x, y] = ui_.workspace.settings.of<TextureSettings>().probe;
         const ImVec2 probe = projection_.toScreen({x, y});
         return pane_.hasProbe && std::hypot(pointer.x - probe.x, pointer.y - probe.y) < em(1.1f);
     }
@@ -148,7 +148,7 @@ private:
             return;
         }
         const Point point = projection_.fromScreen(pointer);
-        editSettings(ui_)->texture.probe = {static_cast<float>(point.x), static_cast<float>(point.y)};
+        editSettings(ui_)->of<TextureSettings>().probe = {static_cast<float>(point.x), static_cast<float>(point.y)};
     }
 
     Box clipOf(std::size_t tile) {

@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "ui/viewer/viewer.hpp"
-#include "ui/widgets.hpp"
+#include "ui/widgets/widgets.hpp"
 
 namespace warploupe::ui {
 namespace {

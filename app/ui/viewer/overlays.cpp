@@ -2,11 +2,10 @@
 #include <cmath>
 
 #include "base/text.hpp"
-#include "ui/code/code_panels.hpp"
-#include "ui/debugger/debugger_panels.hpp"
-#include "ui/readout.hpp"
+#include "labs/texture/lab.hpp"
 #include "ui/viewer/viewer.hpp"
-#include "ui/widgets.hpp"
+#include "ui/widgets/readout.hpp"
+#include "ui/widgets/widgets.hpp"
 
 namespace warploupe::ui {
 namespace {
@@ -176,8 +175,9 @@ void drawPaneOverlay(const Pane& pane, const Projection& projection) {
 }
 
 void drawProbe(const Scene& scene, const Projection& projection) {
-    if (!scene.probe) return;
-    const sim::Footprint& footprint = scene.probe->footprint;
+    const Probe* probe = probeOf(scene);
+    if (probe == nullptr) return;
+    const sim::Footprint& footprint = probe->footprint;
     const auto markTexel = [&](double x, double y, ImU32 colour) {
         drawMarker(projection.toScreen({x, y}), projection.toScreen({x + 1, y + 1}), colour);
     };
@@ -187,13 +187,14 @@ void drawProbe(const Scene& scene, const Projection& projection) {
         weights[{static_cast<double>(tap.position[0]), static_cast<double>(tap.position[1])}] += tap.weight;
     }
     for (const auto& [position, weight] : weights) markTexel(position.first, position.second, selectionColour);
-    const ImVec2 centre = projection.toScreen({scene.settings.texture.probe[0], scene.settings.texture.probe[1]});
+    const ImVec2 centre = projection.toScreen(
+        {scene.settings.of<TextureSettings>().probe[0], scene.settings.of<TextureSettings>().probe[1]});
     landmarks::area("Probe", centre, centre);
     ImDrawList& list = *ImGui::GetWindowDrawList();
     list.AddCircle(centre, em(0.35f), IM_COL32_BLACK, 0, em(0.28f));
     list.AddCircle(centre, em(0.35f), IM_COL32_WHITE, 0, em(0.14f));
 
-    if (scene.settings.texture.sampler.filter == FilterMode::Point) return;
+    if (scene.settings.of<TextureSettings>().sampler.filter == FilterMode::Point) return;
     // Each weight stands outside its texel's far corner, unless the texel is large enough to hold it.
     const auto [left, top] = weights.begin()->first;
     for (const auto& [position, weight] : weights) {
@@ -219,8 +220,7 @@ void drawPixelFacts(Ui& ui, const Tile& tile, int x, int y) {
     for (const float sample : pixel.samples)
         values += (values.empty() ? "" : "  ") + formatValue(bytes ? std::round(sample * 255) : sample);
     paragraph(values, theme().text);
-    if (!tile.step && tile.band && tile.band->kind != 'a')
-        paragraph("Thrust has edited this subband since a kernel wrote it.");
+    if (!tile.step && !tile.editNote.empty()) paragraph(tile.editNote);
     if (!tile.step) return;
     const std::optional<ThreadId> writer = readWriter(ui.device, tile, x, y, ui.workspace.view.channel);
     if (!writer) return text("No thread wrote it.", theme().failure);

@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ui/code/code_panels.hpp"
-#include "ui/plots.hpp"
+#include "labs/texture/lab.hpp"
 #include "ui/viewer/viewer.hpp"
-#include "ui/widgets.hpp"
+#include "ui/widgets/plots.hpp"
+#include "ui/widgets/widgets.hpp"
 
 namespace warploupe::ui {
 namespace {
@@ -24,9 +24,9 @@ void drawProbeLine(Ui& ui, const Scene& scene, const Probe& probe) {
         shade(left, left + 1, withAlpha(theme().caution, 0.08f + 0.3f * static_cast<float>(tap.weight)));
     }
     ImPlot::PlotText("the texture", probe.size[0] / 2.0, limits.Y.Max, {0, em(1.1f)});
-    double x = scene.settings.texture.probe[0];
+    double x = scene.settings.of<TextureSettings>().probe[0];
     if (ImPlot::DragLineX(0, &x, toVector(theme().caution), 2, ImPlotDragToolFlags_NoFit))
-        editSettings(ui)->texture.probe[0] = static_cast<float>(x);
+        editSettings(ui)->of<TextureSettings>().probe[0] = static_cast<float>(x);
 }
 
 // A plot of a buffer can be picked from, and shows what the findings affect.
@@ -64,7 +64,7 @@ void drawPlotPane(Ui& ui, const Pane& pane, const Box& screen) {
                        height < em(6) ? ImPlotAxisFlags_NoTickLabels : 0))
             continue;
         for (const Series& series : plot.series) plotSeries(series);
-        if (pane.hasProbe && scene.probe) drawProbeLine(ui, scene, *scene.probe);
+        if (pane.hasProbe && probeOf(scene) != nullptr) drawProbeLine(ui, scene, *probeOf(scene));
         if (!pane.tiles.empty()) drawElements(ui, pane.tiles[0]);
         if (!plot.label.empty()) drawTag({ImPlot::GetPlotPos().x + 2, ImPlot::GetPlotPos().y + 2}, plot.label);
         ImPlot::EndPlot();

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "ui/viewer/viewer.hpp"
-#include "ui/widgets.hpp"
+#include "ui/widgets/widgets.hpp"
 
 namespace warploupe::ui {
 

@@ -5,8 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ui/program/program_panels.hpp"
-#include "ui/widgets.hpp"
+#include "ui/widgets/widgets.hpp"
 
 namespace warploupe::ui {
 namespace {
@@ -121,12 +120,11 @@ void drawViewer(Ui& ui) {
     const ScenePtr& scene = ui.workspace.scene;
     if (!scene) return;
     const ImVec2 top = ImGui::GetCursorScreenPos();
-    if (!scene->explanation.empty())
-        paragraph(scene->explanation, scene->settings.lab == Lab::Texture ? theme().caution : theme().text);
+    if (!scene->explanation.empty()) paragraph(scene->explanation, scene->warns ? theme().caution : theme().text);
     const ImVec2 corner = ImGui::GetCursorScreenPos();
     const ImVec2 size = ImGui::GetContentRegionAvail();
     ui.viewerArea = {top.x - 4, top.y, size.x + 8, corner.y + size.y - top.y};
-    if (scene->program && scene->panes.empty()) return drawMemoryPicture(ui, *scene);
+    if (scene->panes.empty()) return;
     const std::vector<Box> boxes = arrange(*scene, {corner.x, corner.y, size.x, size.y});
     for (int i = 0; i < std::ssize(boxes); ++i) drawPane(ui, scene->panes[i], boxes[i], i);
     if (scene->flows) drawArrow(boxes[0], boxes[1]);

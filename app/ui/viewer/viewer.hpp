@@ -2,12 +2,19 @@
 
 #include <imgui.h>
 
-#include "ui/ui.hpp"
+#include "ui/widgets/ui.hpp"
 
 namespace warploupe::ui {
 
-// The scene's panes, in what is left of the current window.
+// The scene's panes, in what is left of the current window. It only sets Ui::viewerArea if there are none.
 void drawViewer(Ui& ui);
+
+// The tools above them.
+void drawViewBar(Ui& ui);
+void drawHistogramTab(Ui& ui, const Scene& scene);
+void drawProfileTab(Ui& ui, const Scene& scene);
+// How far a result is from a reference, for the inspector.
+void drawDistance(const char* title, const Distance& distance);
 
 // A pixel's value and writer, for the inspector and the tooltip.
 void drawPixelFacts(Ui& ui, const Tile& tile, int x, int y);
@@ -37,6 +44,18 @@ void drawPlotPane(Ui& ui, const Pane& pane, const Box& screen);
 void drawTileOverlay(Ui& ui, const Tile& tile, const Projection& projection, const Box& clip);
 void drawPaneOverlay(const Pane& pane, const Projection& projection);
 void drawProbe(const Scene& scene, const Projection& projection);
+
+inline constexpr ImU32 readColour = IM_COL32(90, 255, 220, 255);
+// Over a tile: the pixels that the thread read or that the readers wrote, and threads that overhang.
+void drawThreadOverlay(Ui& ui, const Tile& tile, const Projection& projection);
+// Whether the selected thread read this pixel of the tile.
+bool wasRead(const Investigation& found, const Tile& tile, int x, int y);
+
+inline constexpr ImU32 paintColour = IM_COL32(255, 40, 110, 255);
+// The pixels of a tile that the findings affect, as far as the view shows them.
+std::vector<Rect> paintOn(const Workspace& workspace, const Tile& tile);
+void drawPaint(const Ui& ui, const Tile& tile, const Projection& projection);
+
 // A line that shows on any picture.
 void drawMarker(ImVec2 from, ImVec2 to, ImU32 colour);
 

@@ -5,24 +5,26 @@
 
 #include "devices.hpp"
 #include "labs/code/formula.hpp"
+#include "labs/code/lab.hpp"
 #include "labs/code/parameter_names.hpp"
-#include "labs/labs.hpp"
+#include "labs/scene_maker.hpp"
+#include "labs/smoothing/lab.hpp"
 
 namespace warploupe::test {
 namespace {
 
-Scene checkedScene(Labs& labs, const Settings& settings) {
-    Scene scene = labs.build(settings, {});
-    labs.embellish(scene, false, {{}, {}, [&](Scene richer) { scene = std::move(richer); }});
+Scene checkedScene(Device& device, const Settings& settings, const Products& products) {
+    SceneMaker maker(device);
+    Scene scene = maker.build(settings, products, {});
+    maker.refine(Scene(scene), "", {{}, {}, [&](Scene richer) { scene = std::move(richer); }});
     return scene;
 }
 
-// The lab "My code" on the very module of a built-in launch, which is what "Edit a copy" compiles again.
+// The settings of "Edit a copy". The tests give it the built-in module itself, which the copy would compile to.
 Settings copyOf(const Settings& origin, const Tile& tile) {
     Settings settings = origin;
-    settings.lab = Lab::Code;
-    settings.code = {
-        .module = tile.step->launch.kernel.module, .origin = std::make_shared<Settings>(origin), .originTile = tile.id};
+    settings.lab = &codeLab();
+    settings.of<CodeSettings>() = {.origin = std::make_shared<Settings>(origin), .originTile = tile.id};
     return settings;
 }
 
@@ -58,26 +60,22 @@ TEST_CASE("Parameters are known by the words of their names") {
 
 TEST_CASE("A copy of any built-in kernel computes the same, with no finding") {
     Device& device = theSimulator();
-    const Settings base{.source = makeSource("noise", seededImage({45, 37, 3, 3}), device.info()), .iteration = 1};
+    Settings base{.source = makeSource("noise", seededImage({45, 37, 3, 3}), device.info())};
     std::vector<Settings> origins;
-    for (std::size_t i = 0; i < smoothingKernelNames.size(); ++i)
-        origins.emplace_back(base).smoothing.kernel = static_cast<SmoothingKernel>(i);
-    origins.emplace_back(base).lab = Lab::Texture;
-    for (const WaveletView view : {WaveletView::Subbands, WaveletView::Steps, WaveletView::Matrix}) {
-        origins.emplace_back(base).lab = Lab::Wavelets;
-        origins.back().wavelets.view = view;
+    for (const Lab* lab : allLabs()) {
+        base.lab = lab;
+        if (!lab->runsUsersCode()) std::ranges::copy(lab->variants(base), std::back_inserter(origins));
     }
     for (const Settings& origin : origins) {
         std::set<StepPtr> seen{nullptr};
-        const Scene built = Labs(device).build(origin, {});
+        const Scene built = SceneMaker(device).build(origin, {}, {});
         for (const Pane& pane : built.panes) {
             for (const Tile& tile : pane.tiles) {
                 if (!seen.insert(tile.step).second) continue;
-                Labs labs(device);
-                const Scene scene = checkedScene(labs, copyOf(origin, tile));
+                const Scene scene = checkedScene(device, copyOf(origin, tile), {tile.step->launch.kernel.module});
                 INFO(tile.step->launch.kernel.name << ": " << scene.panes.back().message);
-                REQUIRE(scene.code->isChecked);
-                for (const Finding& finding : scene.code->verdict->findings) FAIL_CHECK(describe(finding, "error"));
+                REQUIRE(scene.isChecked);
+                for (const Finding& finding : scene.verdict->findings) FAIL_CHECK(describe(finding, "error"));
                 CHECK(valuesIn<float>(device, scene.step->results[tile.argument]) ==
                       valuesIn<float>(device, tile.step->results[tile.argument]));
             }
@@ -88,20 +86,22 @@ TEST_CASE("A copy of any built-in kernel computes the same, with no finding") {
 
 TEST_CASE("A user's kernel iterates ping-pong, forwards and back") {
     Device& device = theSimulator();
-    Settings origin{.source = makeSource("noise", seededImage({45, 37}), device.info()), .iteration = 1};
-    origin.smoothing.kernel = SmoothingKernel::Global;
-    Labs builtIn(device);
-    Labs own(device);
-    Settings settings = copyOf(origin, *builtIn.build(origin, {}).result());
-    settings.code.pingPong = true;
+    Settings origin{.source = makeSource("noise", seededImage({45, 37}), device.info())};
+    origin.of<SmoothingLabSettings>() = {{.kernel = SmoothingKernel::Global, .address = AddressMode::Wrap}, 1};
+    SceneMaker builtIn(device);
+    SceneMaker own(device);
+    const Tile first = *builtIn.build(origin, {}, {}).result();
+    const Products products{first.step->launch.kernel.module};
+    Settings settings = copyOf(origin, first);
+    settings.of<CodeSettings>().pingPong = true;
     for (const int iteration : {7, 3, 4}) {
-        settings.code.iteration = origin.iteration = iteration;
-        CHECK(worstDifference(download(device, own.build(settings, {}).result()->image),
-                              download(device, builtIn.build(origin, {}).result()->image)) < 1e-5);
+        settings.of<CodeSettings>().iteration = origin.of<SmoothingLabSettings>().iteration = iteration;
+        CHECK(worstDifference(download(device, own.build(settings, products, {}).result()->image),
+                              download(device, builtIn.build(origin, {}, {}).result()->image)) < 1e-5);
     }
     settings.comparison = Comparison::Difference;
     settings.reference = Reference::Tiled;
-    CHECK(own.build(settings, {}).comparison->maximum < 1e-6);
+    CHECK(own.build(settings, products, {}).comparison->maximum < 1e-6);
 }
 
 }  // namespace warploupe::test

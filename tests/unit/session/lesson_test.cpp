@@ -1,15 +1,16 @@
-// Reading and judging lessons, with no display. tests/window/test_lessons.py plays those that ship.
+// Reading, judging and playing lessons, with no window. tests/window/test_lessons.py plays them by a student's clicks.
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
 #include "device/sim/simulated_device.hpp"
+#include "labs/smoothing/lab.hpp"
 #include "session/lessons/facts.hpp"
 #include "session/lessons/judging.hpp"
 #include "session/saving/properties.hpp"
 #include "sessions.hpp"
 
-namespace warploupe::ui {
+namespace warploupe::session {
 
 TEST_CASE("A mistake in a lesson is reported with its line") {
     const TemporaryFolder folder;
@@ -52,7 +53,7 @@ TEST_CASE("Exercises are judged by the live lab, and a step is the same however 
     const LessonProgress& progress = workspace.lesson;
     const auto setRadius = [&](int radius) {
         Settings settings = workspace.settings;
-        settings.smoothing.radius = radius;
+        settings.of<SmoothingLabSettings>().smoothing.radius = radius;
         applyAndWait(session, settings);
     };
     applyAndWait(session, OpenSample{Sample::FourEdges});
@@ -75,9 +76,42 @@ TEST_CASE("Exercises are judged by the live lab, and a step is the same however 
     CHECK(progress.attempt.state == Attempt::State::Right);
     applyAndWait(session, OpenSample{Sample::FourEdges});
     applyAndWait(session, GoToStep{2});
-    CHECK(workspace.settings.smoothing.radius == 3);
+    CHECK(workspace.settings.of<SmoothingLabSettings>().smoothing.radius == 3);
     CHECK(workspace.settings.source.name == "One bright pixel");
     CHECK(progress.solved == std::set{0, 1});
+}
+
+TEST_CASE("Every lesson that ships plays to its end, and tells a right answer from a wrong one") {
+    const OwnHome home;
+    SimulatedDevice device("");
+    Session session(device, [] {});
+    const Workspace& workspace = session.workspace();
+    const LessonProgress& progress = workspace.lesson;
+    applyAndWait(session, OpenSample{Sample::FourEdges});
+    for (const std::string& source : lessonSources()) {
+        applyAndWait(session, StartLesson{source});
+        REQUIRE(progress.current() != nullptr);
+        while (const LessonStep* step = progress.current()) {
+            INFO(source << ", " << step->title << ": " << (workspace.notice ? workspace.notice->text : ""));
+            REQUIRE(progress.attempt.state == Attempt::State::Open);
+            if (step->exercise->kind == Exercise::Kind::Task) {
+                session.apply(ShowSolution{});
+                updateUntil(session,
+                            [&] { return progress.attempt.isOver() || !(workspace.playing || session.busy()); });
+                session.update();
+                CHECK(progress.attempt.state == Attempt::State::Shown);
+            } else {
+                applyAndWait(session, Predict{"-12345"});
+                REQUIRE(progress.attempt.state == Attempt::State::Wrong);
+                const std::string right = progress.attempt.actual;
+                applyAndWait(session, GoToStep{progress.step});
+                applyAndWait(session, Predict{right});
+                CHECK(progress.attempt.state == Attempt::State::Right);
+            }
+            applyAndWait(session, GoToStep{progress.step + 1});
+        }
+        CHECK(progress.step == std::ssize(progress.lesson->steps));
+    }
 }
 
 TEST_CASE("A typed answer may be a fraction, or have a comma of either kind") {
@@ -91,7 +125,9 @@ TEST_CASE("A typed answer may be a fraction, or have a comma of either kind") {
 TEST_CASE("The manual names every setting and fact") {
     const std::string page = readSourceFile("../docs/lesson-reference.md");
     std::vector<std::string> names = factNames();
-    for (const Property& property : allProperties()) names.push_back(property.name);
+    Setup any;
+    const Products none;
+    for (const Property& property : propertiesOf(any, none)) names.push_back(property.name);
     for (std::string name : names) {
         CAPTURE(name);
         if (name.ends_with(')'))
@@ -102,4 +138,4 @@ TEST_CASE("The manual names every setting and fact") {
     }
 }
 
-}  // namespace warploupe::ui
+}  // namespace warploupe::session

@@ -4,16 +4,17 @@
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
-#include <cstdlib>
 #include <filesystem>
 
 #include "device/sim/simulated_device.hpp"
 #include "image/samples.hpp"
 #include "image/zip_archive.hpp"
+#include "labs/smoothing/lab.hpp"
+#include "session/lessons/lesson.hpp"
 #include "session/saving/properties.hpp"
 #include "sessions.hpp"
 
-namespace warploupe::ui {
+namespace warploupe::session {
 namespace {
 
 using Catch::Matchers::ContainsSubstring;
@@ -143,20 +144,6 @@ constexpr std::string_view scalingKernel =
 constexpr std::string_view gainHeader =
     "__device__ float scaled(float value, float gain) { return SIGN value * gain; }\n";
 
-// A home folder of its own, since opening a handout may unpack code there.
-class OwnHome {
-public:
-    OwnHome() { setenv("HOME", folder_.path().c_str(), 1); }
-    ~OwnHome() { setenv("HOME", before_.c_str(), 1); }
-    OwnHome(const OwnHome&) = delete;
-    OwnHome& operator=(const OwnHome&) = delete;
-    std::string operator/(const std::string& name) const { return folder_.path() + "/" + name; }
-
-private:
-    std::string before_ = homeFolder();
-    TemporaryFolder folder_;
-};
-
 Snapshot fullSnapshot(Device& device, const OwnHome& home) {
     for (const char* folder : {"course/week", "course/common"}) std::filesystem::create_directories(home / folder);
     writeAtomically(home / "course/week/skála.cu", {scalingKernel});
@@ -167,26 +154,26 @@ Snapshot fullSnapshot(Device& device, const OwnHome& home) {
     Settings& settings = snapshot.setup.settings;
     settings.source = makeSource("négy él", makeSample(Sample::FourEdges), device.info());
     settings.pin = {upload(device, makeSample(Sample::BrightPixel)), "pinned: before"};
-    settings.code.reference = std::make_shared<const Image>(makeSample(Sample::BrightPixel));
-    settings.code.referenceName = "wanted.png";
-    for (const auto& [name, value] : settingsOfVersion1()) setProperty(snapshot.setup, name, value);
+    settings.of<CodeSettings>().reference = std::make_shared<const Image>(makeSample(Sample::BrightPixel));
+    settings.of<CodeSettings>().referenceName = "wanted.png";
+    for (const auto& [name, value] : settingsOfVersion1()) setProperty(snapshot.setup, {}, name, value);
     return snapshot;
 }
 
 void checkIsFull(Device& device, const Snapshot& snapshot) {
     for (const auto& [name, value] : settingsOfVersion1()) {
         CAPTURE(name);
-        CHECK(findProperty(name)->get(snapshot.setup) == value);
+        CHECK(getProperty(snapshot.setup, {}, name) == value);
     }
     const Settings& settings = snapshot.setup.settings;
-    CHECK(settings.smoothing.offset[0] == 0.1f);
+    CHECK(settings.of<SmoothingLabSettings>().smoothing.offset[0] == 0.1f);
     CHECK(settings.source.name == "négy él");
     CHECK(settings.source.full->shape == Shape{16, 16, 3, 3});
     CHECK(settings.source.full->pixel(3, 0)[0] == 0.9f);
     CHECK(settings.pin.label == "pinned: before");
     CHECK(*download(device, settings.pin.image).pixel(7, 7) == 1);
-    CHECK(settings.code.referenceName == "wanted.png");
-    CHECK(*settings.code.reference->pixel(7, 7) == 1);
+    CHECK(settings.of<CodeSettings>().referenceName == "wanted.png");
+    CHECK(*settings.of<CodeSettings>().reference->pixel(7, 7) == 1);
     const OpenCode code = snapshot.code.value_or(OpenCode());
     CHECK(code.document.bytesOf(code.document.text) == scalingKernel);
     CHECK(readSourceFile(folderOf(code.document.path) + "/../common/gain.cuh") == gainHeader);
@@ -212,9 +199,11 @@ TEST_CASE("A workspace keeps every setting, its images and its code") {
     SimulatedDevice device("");
     const OwnHome home;
     const Snapshot snapshot = fullSnapshot(device, home);
-    for (const Property& property : allProperties()) {
+    Setup defaults;
+    const Products none;
+    for (const Property& property : propertiesOf(defaults, none)) {
         CAPTURE(property.name);
-        CHECK((!property.isStored || property.get(snapshot.setup) != property.get({})));
+        CHECK((!property.isStored || getProperty(snapshot.setup, none, property.name) != property.get()));
     }
     const std::string path = home / "week 1.warploupe";
     writeWorkspace(device, snapshot, path, Purpose::Handout);
@@ -240,13 +229,26 @@ TEST_CASE("A workspace of format 1 opens whole, and runs its code only when allo
     applyAndWait(session, OpenFile{"data/version-1.warploupe"});
     applyAndWait(session, SaveCode{});
     CHECK(workspace.holdsCode());
-    CHECK(workspace.settings.code.module == nullptr);
+    CHECK(workspace.products.module == nullptr);
     applyAndWait(session, AllowCode{});
     REQUIRE(workspace.scene->tile("out") != nullptr);
     CHECK(*download(device, workspace.scene->tile("out")->image).pixel(4, 4) == 0.25f);  // White, times -0.5 twice.
     REQUIRE(workspace.investigation.debug);
     CHECK(workspace.investigation.debug->threadNumber == 77);
     CHECK(workspace.investigation.debug->position == 12);
+}
+
+TEST_CASE("A handout cannot unpack into the user's folder of lessons") {
+    SimulatedDevice device("");
+    const OwnHome home;
+    const std::size_t shipped = lessonSources().size();
+    using Case = std::pair<const char*, const char*>;
+    for (const auto& [handout, file] :
+         {Case{"..warploupe", "\"lessons/own.lesson"}, {"lessons.warploupe", "\"own.lesson"}}) {
+        writeAltered(home / handout, "\"common/gain.cuh", file);
+        CHECK(readWorkspace(device, home / handout, Purpose::Handout).code->document.isOnDisk);
+        CHECK(lessonSources().size() == shipped);
+    }
 }
 
 TEST_CASE("A damaged or newer workspace is refused with the cause") {
@@ -278,4 +280,4 @@ TEST_CASE("A damaged or newer workspace is refused with the cause") {
     CHECK_FALSE(std::filesystem::exists(home / "Warploupe"));
 }
 
-}  // namespace warploupe::ui
+}  // namespace warploupe::session

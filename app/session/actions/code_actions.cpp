@@ -1,0 +1,132 @@
+// The actions on a user's code and programs.
+
+#include <algorithm>
+
+#include "labs/program/program_settings.hpp"
+#include "session/actions/action_table.hpp"
+
+namespace warploupe::session::table {
+namespace {
+
+const ProgramSettings& programOf(const Workspace& workspace) { return workspace.settings.of<ProgramSettings>(); }
+
+Command goToLaunch(const Workspace& workspace, int launch) {
+    Settings settings = workspace.settings;
+    settings.of<ProgramSettings>().launch = launch;
+    settings.of<ProgramSettings>().buffer = -1;
+    return settings;
+}
+
+}  // namespace
+
+void addCode(Table& table) {
+    const auto edits = [](const Workspace& workspace) { return workspace.editsCode(); };
+    const auto canGo = [edits](bool back) {
+        return [edits, back](const Workspace& workspace) {
+            return edits(workspace) && !(back ? workspace.document->earlier : workspace.document->later).empty();
+        };
+    };
+    table.push_back(
+        {"File", "New kernel", {"Ctrl+N"}, "Start a file of your own, with a small kernel in it.", always(NewCode{})});
+    table.push_back(
+        {"File",
+         "Edit a copy",
+         {},
+         "Copy the built-in kernel on screen to your Warploupe folder, and open it with the same arguments.",
+         always(EditCopy{}),
+         [](const Workspace& workspace) { return !workspace.lab().runsUsersCode() && workspace.stepOnScreen(); }});
+    table.push_back(
+        {"File", "Save code", {"Ctrl+S"}, "Write your edits to the file.", always(SaveCode{}), edits, {}, false, true});
+    table.push_back({"File",
+                     "Save code as…",
+                     {"Ctrl+Shift+S"},
+                     "Write the code to another file, and go on editing that one.",
+                     showDialog(Dialog::SaveCode),
+                     edits});
+    table.back().whileTyping = true;
+    table.push_back({"File",
+                     "Recover edits…",
+                     {},
+                     "Get back the edits that were not saved when an earlier window ended.",
+                     always(RecoveryChoice::Ask),
+                     [](const Workspace& workspace) { return !workspace.recoverable.empty(); }});
+    table.push_back({"File",
+                     "Undo edit",
+                     {"Ctrl+Z"},
+                     "Take back the last change to the code.",
+                     always(UndoEdit{true}),
+                     canGo(true),
+                     {},
+                     true,
+                     true});
+    table.push_back({"File",
+                     "Redo edit",
+                     {"Ctrl+Y", "Ctrl+Shift+Z"},
+                     "Make that change again.",
+                     always(UndoEdit{false}),
+                     canGo(false),
+                     {},
+                     true,
+                     true});
+    table.push_back({"File",
+                     "Open reference…",
+                     {},
+                     "Choose the image that your kernel's result is compared with.",
+                     showDialog(Dialog::Reference),
+                     [](const Workspace& workspace) { return workspace.lab().runs == Runs::UsersKernels; }});
+}
+
+void addProgram(Table& table) {
+    const auto inProgram = [](const Workspace& workspace) { return workspace.lab().runs == Runs::UsersProgram; };
+    table.push_back({"Go",
+                     "Run program",
+                     {"Ctrl+R"},
+                     "Compile the program as it stands in the editor, and run it.",
+                     always(RunProgram{}),
+                     [inProgram](const Workspace& workspace) { return inProgram(workspace) && workspace.document; },
+                     {},
+                     false,
+                     true});
+    table.push_back({"Go",
+                     "Reveal the fix",
+                     {},
+                     "Switch between a mistake from the gallery and its fix.",
+                     [](const Workspace& workspace) { return ShowFix{!workspace.document->showsFix}; },
+                     [](const Workspace& workspace) {
+                         return workspace.lab().runs == Runs::UsersKernels && workspace.document &&
+                                workspace.document->mistake != nullptr;
+                     },
+                     [](const Workspace& workspace) { return workspace.document && workspace.document->showsFix; }});
+    table.push_back(
+        {"Go",
+         "Next call",
+         {"F10"},
+         "Go on to the program's next call of the runtime.",
+         [](const Workspace& workspace) { return Seek{workspace.place().position + 1}; },
+         [inProgram](const Workspace& workspace) { return inProgram(workspace) && programOf(workspace).launch < 0; },
+         {},
+         true});
+    table.push_back({"Go",
+                     "Enter the launch",
+                     {"Enter", "F11"},
+                     "Open this call's launch in the viewer and the debugger.",
+                     [](const Workspace& workspace) {
+                         return goToLaunch(workspace, programOf(workspace).launchAtCall(workspace.products));
+                     },
+                     [inProgram](const Workspace& workspace) {
+                         const ProgramSettings& program = programOf(workspace);
+                         return inProgram(workspace) && program.launch < 0 &&
+                                program.launchAtCall(workspace.products) >= 0;
+                     }});
+    table.push_back({"Go",
+                     "Back to memory",
+                     {"Escape"},
+                     "Leave the launch or the buffer.",
+                     [](const Workspace& workspace) { return goToLaunch(workspace, -1); },
+                     [inProgram](const Workspace& workspace) {
+                         return inProgram(workspace) &&
+                                std::max(programOf(workspace).launch, programOf(workspace).buffer) >= 0;
+                     }});
+}
+
+}  // namespace warploupe::session::table

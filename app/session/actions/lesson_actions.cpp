@@ -1,0 +1,27 @@
+#include "session/actions/action_table.hpp"
+
+namespace warploupe::session::table {
+
+void addLessons(Table& table) {
+    const auto by = [](int steps) {
+        return [steps](const Workspace& workspace) { return GoToStep{workspace.lesson.step + steps}; };
+    };
+    const auto inStep = [](const Workspace& workspace) { return workspace.lesson.current() != nullptr; };
+    table.push_back({"Help",
+                     "Lessons",
+                     {"Ctrl+L"},
+                     "Short guided lessons that set up the labs and check your answers.",
+                     [](const Workspace& workspace) { return ShowLessons{!workspace.lesson.isShown}; },
+                     {},
+                     [](const Workspace& workspace) { return workspace.lesson.isShown; }});
+    table.push_back({"Help", "Next lesson step", {"Ctrl+RightArrow"}, "Go on in the lesson.", by(1), inStep});
+    table.push_back({"Help",
+                     "Previous lesson step",
+                     {"Ctrl+LeftArrow"},
+                     "Go back in the lesson.",
+                     by(-1),
+                     [](const Workspace& workspace) { return workspace.lesson.step > 0; }});
+    table.push_back({"Help", "Reset lesson step", {}, "Put the lab back as this step set it up.", by(0), inStep});
+}
+
+}  // namespace warploupe::session::table

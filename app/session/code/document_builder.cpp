@@ -1,0 +1,112 @@
+#include "session/code/document_builder.hpp"
+
+#include <utility>
+
+#include "capture/capture.hpp"
+#include "compiler/compiler.hpp"
+#include "labs/code/user_launch.hpp"
+#include "labs/program/lab.hpp"
+
+namespace warploupe::session {
+namespace {
+
+constexpr double programSeconds = 120;
+
+// After an edit, one stays at the same step of the program. The first run keeps a place that a workspace file gave.
+void adoptCapture(const CapturePtr& capture, Settings& settings, Products& products) {
+    ProgramSettings& own = settings.of<ProgramSettings>();
+    if (products.capture || own == ProgramSettings()) {
+        const int position = settings.lab == &programLab() ? programLab().place(settings, products).position : 0;
+        own = {};
+        if (!capture->steps.empty())
+            own.call = capture->steps[std::min<std::size_t>(position, capture->steps.size() - 1)].lastCall();
+    }
+    own.keepWithin(*capture);
+    products.capture = capture;
+}
+
+}  // namespace
+
+DocumentBuilder::DocumentBuilder(Workspace& workspace, Scheduler& scheduler, LabRunner& labRunner)
+    : workspace_(workspace), scheduler_(scheduler), labRunner_(labRunner) {}
+
+void DocumentBuilder::markStale() { workspace_.document->isCompiled = kernelsAreCurrent_ = false; }
+
+void DocumentBuilder::forget() {
+    scheduler_.cancel(JobKind::Compile);
+    nextLaunch_.reset();
+    kernelsAreCurrent_ = false;
+}
+
+void DocumentBuilder::submit(const char* activity, std::function<Outcome(const JobContext&)> work) {
+    const std::string text = workspace_.document->text;
+    const auto build = [this, text, work = std::move(work)](const JobContext& job) {
+        try {
+            job.post([this, text, outcome = work(job)] { deliver(text, outcome); });
+        } catch (const CompileError& error) {
+            job.post([this, text, diagnostics = error.diagnostics] { deliver(text, {diagnostics}); });
+        }
+    };
+    const auto onFailure = [this, text](const std::string& cause) {
+        deliver(text, {{{.isError = true, .text = cause}}});
+    };
+    scheduler_.replace({JobKind::Compile, activity, build, onFailure});
+}
+
+void DocumentBuilder::deliver(const std::string& text, const Outcome& outcome) {
+    Document& document = *workspace_.document;
+    document.isCompiled = document.text == text;
+    document.errors = findingsOf(outcome.diagnostics, true);
+    document.warnings = findingsOf(outcome.diagnostics, false);
+    document.otherFiles.insert(outcome.otherFiles.begin(), outcome.otherFiles.end());
+    for (const Finding& error : document.errors) {
+        if (document.isOnDisk && !error.file.empty()) document.otherFiles.insert(error.file);
+    }
+    if (!outcome.adopt) return;
+    Settings settings = workspace_.settings;
+    Products products = workspace_.products;
+    outcome.adopt(settings, products);
+    labRunner_.change(std::move(settings), std::move(products));
+}
+
+void DocumentBuilder::compileKernels() {
+    const Document& document = *workspace_.document;
+    submit("Compiling", [this, path = document.path, text = document.text, instance = document.instance,
+                         options = workspace_.compileOptions](const JobContext& job) {
+        const Compiled compiled = warploupe::compileKernels(path, text, options, instance, job.stop);
+        const auto adopt = [this, module = compiled.module, instance, card = options.card](Settings& settings,
+                                                                                           Products& products) {
+            kernelsAreCurrent_ = workspace_.document->isCompiled;
+            products.module = module;
+            products.sharedLimit = card == &defaultCard() ? Grid().sharedLimit : card->mostSharedBytes();
+            CodeSettings& code = settings.of<CodeSettings>();
+            if (!instance.empty()) code.kernel = instance;
+            if (const std::optional<Mistake::Version> version = std::exchange(nextLaunch_, std::nullopt))
+                std::tie(code.bindings, code.sampler) = std::tie(version->bindings, version->sampler);
+        };
+        return Outcome{compiled.warnings, compiled.headers, adopt};
+    });
+}
+
+void DocumentBuilder::runProgram() {
+    const Document& document = *workspace_.document;
+    submit("Compiling the program", [first = ProgramFile{document.path, document.text},
+                                     options = workspace_.compileOptions,
+                                     input = workspace_.programInput](const JobContext& job) {
+        std::vector<ProgramFile> sources{first};
+        for (const std::string& path : input.otherSources) sources.push_back({path, readSourceFile(path)});
+        const ProgramBuild build = buildProgram(sources, options, job.stop);
+        job.report("Running the program", 0);
+        const auto onLaunch = [&job](int calls, const std::string& kernel) {
+            job.report(fmt::format("Running {}, at call {}", kernel, calls + 1), 0);
+        };
+        const CapturePtr capture = captureProgram(
+            build, {.arguments = input.arguments, .input = input.text, .seconds = programSeconds, .onLaunch = onLaunch},
+            job.stop);
+        Outcome outcome{build.warnings, {}, std::bind_front(adoptCapture, capture)};
+        for (std::size_t i = 1; i < build.files.size(); ++i) outcome.otherFiles.push_back(build.files[i].path);
+        return outcome;
+    });
+}
+
+}  // namespace warploupe::session

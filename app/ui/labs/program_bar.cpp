@@ -1,0 +1,149 @@
+// The bar above a program's picture, and the inspector's report on the current call.
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "capture/capture.hpp"
+#include "labs/program/lab.hpp"
+#include "labs/program/memory_picture.hpp"
+#include "ui/labs/lab_panels.hpp"
+#include "ui/widgets/action_controls.hpp"
+#include "ui/widgets/widgets.hpp"
+
+namespace warploupe::ui {
+namespace {
+
+// The fields may pass through shapes that do not fit, so they are kept apart from the settings.
+void drawShapeFields(const Capture& capture, ProgramSettings& settings, int buffer, Layout& typed) {
+    if (ImGui::IsWindowAppearing()) typed = shapeOfBuffer(capture, settings, buffer);
+    heading(capture.buffers[buffer].name);
+    rowLabel("Width", "Elements in a row.");
+    ImGui::InputInt("##width", &typed.width, 0, 0, ImGuiInputTextFlags_AutoSelectAll);
+    landmarks::item("Shape width");
+    choiceRow("Type", typed.format.scalar, scalarNames, "Of each number.");
+    slider("Channels", typed.format.channels, 1, 4, "Numbers in an element.");
+    try {
+        const Layout layout = reshape(capture.buffers[buffer], typed.width, typed.format);
+        if (layout != shapeOfBuffer(capture, settings, buffer)) settings.layouts[buffer] = layout;
+        dimText(describeShape(capture, settings, buffer));
+    } catch (const Error& error) {
+        paragraph(error.what(), theme().caution);
+    }
+}
+
+void drawShapeButton(const Capture& capture, ProgramSettings& settings, const std::vector<int>& buffers) {
+    static std::array<Layout, 2> typed;
+    continueLine(buttonWidth("Shape…"));
+    if (button("Shape…", "Correct the width and the type that were proposed for the buffer."))
+        ImGui::OpenPopup("shape");
+    ImGui::SetNextWindowSize({em(16), 0});
+    if (!ImGui::BeginPopup("shape")) return;
+    for (int i = 0; i < std::ssize(buffers); ++i) {
+        ImGui::PushID(i);
+        if (buffers[i] >= 0 && (i == 0 || buffers[i] != buffers[0]))
+            drawShapeFields(capture, settings, buffers[i], typed[i]);
+        ImGui::PopID();
+    }
+    ImGui::EndPopup();
+}
+
+void chooseBuffer(const char* id, const Capture& capture, const std::vector<int>& buffers, int shown, int& chosen) {
+    if (buffers.size() < 2) return;
+    std::vector<const char*> names;
+    names.reserve(buffers.size());
+    for (const int buffer : buffers) names.push_back(capture.buffers[buffer].name.c_str());
+    const auto current = static_cast<int>(std::ranges::find(buffers, shown) - buffers.begin());
+    const int next =
+        toolbarDropDown(id, current, names, "Which of the launch's buffers to show.", fmt::format("{}: ", id));
+    if (next != current) chosen = buffers[next];
+}
+
+void drawFoldedCalls(const Capture& capture, const HostStep& step, ProgramSettings& settings) {
+    if (step.callCount < 2) return;
+    const bool open = ImGui::TreeNode(fmt::format("{} calls inside###folded", step.callCount).c_str());
+    landmarks::item("Folded calls");
+    if (!open) return;
+    const UseFont font(nullptr, 0.9f);
+    ImGui::Unindent();
+    for (int i = step.firstCall; i <= std::min(step.lastCall(), step.firstCall + 200); ++i) {
+        const RuntimeCall& call = capture.calls[i];
+        ImGui::PushID(i);
+        const ImVec2 corner = ImGui::GetCursorScreenPos();
+        if (ImGui::Selectable("", i == settings.call)) settings.goToCall(i);
+        ImGui::PopID();
+        tooltip(call.summary);
+        drawText(corner, call.launch >= 0 ? theme().type : theme().text,
+                 call.launch >= 0 ? capture.launches[call.launch].name : call.function);
+    }
+    ImGui::Indent();
+    ImGui::TreePop();
+}
+
+}  // namespace
+
+bool drawProgramBar(Ui& ui) {
+    const ScenePtr& scene = ui.workspace.scene;
+    Edit all = editSettings(ui);
+    ProgramSettings& settings = all->of<ProgramSettings>();
+    if (settings.showsFrame) return true;
+    const Products& products = ui.workspace.products;
+    if (!scene || scene->report<ProgramReport>() == nullptr || !products.capture ||
+        products.capture != scene->products.capture || products.capture->calls.empty())
+        return false;
+    const Capture& capture = *products.capture;
+    if (settings.launch < 0 && settings.buffer < 0) {
+        const UseFont font(theme().mono, codeSize);
+        const HostStep& step = capture.steps[capture.calls[settings.call].step];
+        if (settings.launchAtCall(products) >= 0) {
+            const UseFont plain(theme().strong);
+            ImGui::PushStyleColor(ImGuiCol_Text, theme().accent);
+            actionButton(ui, "Enter the launch", "Enter the launch ›");
+            ImGui::PopStyleColor();
+            ImGui::SameLine();
+        }
+        ImGui::AlignTextToFramePadding();
+        text(step.text == "}" ? step.name : step.text);
+        return false;
+    }
+    actionButton(ui, "Back to memory", "‹ Memory");
+    const ProgramReport& report = *scene->report<ProgramReport>();
+    chooseBuffer("Reads", capture, report.inputs, report.input, settings.input);
+    chooseBuffer("Writes", capture, report.outputs, report.output, settings.buffer);
+    if (settings.launch < 0 || report.output >= 0)
+        drawShapeButton(capture, settings,
+                        settings.launch < 0 ? std::vector{settings.buffer} : std::vector{report.output, report.input});
+    if (scene->result() == nullptr) return false;
+    continueLine(buttonWidth("Fit") + buttonWidth("1:1"));
+    return true;
+}
+
+void drawCallReport(Ui& ui, const Scene& scene) {
+    Edit all = editSettings(ui);
+    ProgramSettings& settings = all->of<ProgramSettings>();
+    const Products& products = ui.workspace.products;
+    if (!products.capture || settings.call >= std::ssize(products.capture->calls) || settings.showsFrame) return;
+    const Capture& capture = *products.capture;
+    const RuntimeCall& call = capture.calls[settings.call];
+    const HostStep& step = capture.steps[call.step];
+    if (settings.launch < 0) {
+        ImGui::PushTextWrapPos();
+        heading(settings.call == step.lastCall() ? step.name : call.function);
+        ImGui::PopTextWrapPos();
+        if (step.place.file >= 0)
+            fact("Line",
+                 fmt::format("{}{}", step.place.line,
+                             step.place.file > 0 ? " of " + fileNameOf(capture.files[step.place.file].path) : ""));
+        paragraph(call.result, call.error == 0 ? theme().success : theme().failure);
+        if (!call.summary.empty()) paragraph(call.summary, theme().text);
+        drawFoldedCalls(capture, step, settings);
+    }
+    const int launch = settings.launch >= 0 ? settings.launch : settings.launchAtCall(products);
+    if (launch < 0 || !ui.workspace.device.isCard) return;
+    if (button("Run it on the card",
+               "Run this launch on the real card too, in a process of its own, and compare the results."))
+        settings.launchForCard = launch;
+    if (scene.settings.of<ProgramSettings>().launchForCard == launch)
+        paragraph(scene.report<ProgramReport>()->card, theme().text);
+}
+
+}  // namespace warploupe::ui

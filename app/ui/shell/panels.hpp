@@ -1,0 +1,25 @@
+#pragma once
+
+// The window's frame around the labs. Each draws into the current Dear ImGui window.
+
+#include "ui/widgets/ui.hpp"
+
+namespace warploupe::ui {
+
+// All of the others, in their places.
+void drawLayout(Ui& ui);
+
+void drawTopBar(Ui& ui);
+void drawStatusLine(Ui& ui);
+void drawNotice(Ui& ui);
+void drawLessonPanel(Ui& ui);
+void drawInspector(Ui& ui);
+void drawDrawer(Ui& ui);
+
+float transportHeight(const Workspace& workspace);
+void drawTransport(Ui& ui);
+
+void drawFileBrowser(Ui& ui);
+void drawKeyHelp(Ui& ui);
+
+}  // namespace warploupe::ui
