@@ -60,7 +60,7 @@ def test_a_bad_file_is_named_and_the_picture_stays(start, noise, tmp_path):
     (tmp_path / "cut.png").write_bytes((tmp_path / "noise.png").read_bytes()[:700])
     with start("noise.png") as window:
         window.open("cut.png")
-        assert window.says("cut.png': the file is damaged or cut short")
+        assert window.says("cut.png': this PNG file is damaged or cut short")
         assert_shows(window.pixels("out", 24, 20), smoothed(noise, 6, "wrap"))
 
 

@@ -101,7 +101,7 @@ void Investigator::refreshExplanation() {
     const Query question = currentQuery();
     if (question == asked_) return;
     // A change of lane keeps the debugger where it is. Anything else starts afresh.
-    if (DebuggerDriver::Target{question.step, question.thread} != debugger_.target()) forget();
+    if (!question.step || DebuggerDriver::Target{question.step, question.thread} != debugger_.target()) forget();
     asked_ = question;
     found_.step = question.step;
     if (!question.step) return;

@@ -1,3 +1,5 @@
+#include <imgui_internal.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -146,6 +148,8 @@ void drawLayout(Ui& ui) {
     drawKeyHelp(ui);
     drawGallery(ui);
     drawQuestion(ui);
+    // An idle window draws nothing, so the shade behind a dialog cannot fade in.
+    if (ImGui::GetTopMostPopupModal() != nullptr) ImGui::GetCurrentContext()->DimBgRatio = 1;
     ImGui::End();
 }
 

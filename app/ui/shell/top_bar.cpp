@@ -26,10 +26,18 @@ void drawRecentFiles(Ui& ui) {
     ImGui::EndMenu();
 }
 
+// Nothing while an earlier action has the key, as Save code takes Ctrl+S from Save view.
+std::string shownKeyOf(const Action& action, const Workspace& workspace) {
+    const bool isTaken = std::any_of(allActions().data(), &action, [&](const Action& earlier) {
+        return earlier.keys == action.keys && earlier.isEnabled(workspace);
+    });
+    return isTaken ? "" : keyText(action);
+}
+
 void drawMenuItems(Ui& ui, const std::string& menu) {
     for (const Action& action : allActions()) {
         if (action.menu != menu) continue;
-        if (ImGui::MenuItem(action.name.c_str(), keyText(action).c_str(),
+        if (ImGui::MenuItem(action.name.c_str(), shownKeyOf(action, ui.workspace).c_str(),
                             action.checked && action.checked(ui.workspace), action.isEnabled(ui.workspace))) {
             ui.commands.push_back(action.command(ui.workspace));
         }

@@ -28,6 +28,12 @@ struct SelectedPixel {
 
 }  // namespace
 
+TEST_CASE_METHOD(SelectedPixel, "Letting go of the pixel drops all that was found out about it") {
+    REQUIRE(workspace.investigation.hasThread());
+    applyAndWait(session, Select{});
+    CHECK_FALSE(workspace.investigation.hasThread());
+}
+
 TEST_CASE_METHOD(SelectedPixel, "Saves that overlap all happen") {
     const TemporaryFolder folder;
     const auto pathOf = [&](int number, const char* extension) {
