@@ -44,7 +44,7 @@ add_folder(image ON base USES libzip::zip PNG::PNG JPEG::JPEG TIFF::TIFF GIF::GI
     OpenEXR::OpenEXR)
 add_folder(ptx ON base)
 
-add_folder(simulator HEADERS_OF simulator ON ptx)
+add_folder(simulator HEADERS_OF simulator ON ptx USES xbyak::xbyak)
 # Every simulated operation rounds once, whichever instruction set it is compiled for. The rest lets loops vectorise.
 target_compile_options(simulator PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math $<$<CONFIG:Release>:-O3>)
 

@@ -30,6 +30,7 @@ struct Fetch {
 
 // The simulator executes; observers watch. An observer pays only for the events that it asks for.
 // Unless the launch names a block order, the calls for different blocks come from several threads at once.
+// An op's operands must be looked up in the block's own program(), which for a compiled kernel is not the launch's.
 class Observer {
 public:
     struct Interests {
@@ -54,11 +55,18 @@ public:
     virtual void onFree(Address) {}
     // The lanes of this path have entered a function.
     virtual void onCall(const Warp&, const Path&) {}
+    virtual void onFence(const Context&) {}
     // The members of a __syncwarp, shuffle or vote have gathered, and it is about to happen.
     virtual void onWarpSync(const Context&) {}
     // Every thread that has not exited has arrived, and is about to go on.
     virtual void onBarrier(const Block&) {}
     virtual void onBlockEnd(const Block&) {}
+
+    // Asked after a load or a store. True lets compiled code leave more of that kind and array unreported, and so make
+    // them at full speed: for shared memory until the next barrier or block, and otherwise to the end of the launch.
+    virtual bool hasSeenEnough(const Region&, AccessKind) { return false; }
+    // The observer for the blocks of one host thread. It is asked for by one thread at a time.
+    virtual Observer* forOneThread() { return this; }
 
     bool wants(AccessKind kind) const {
         return (interests.reads && kind != AccessKind::Store) || (interests.writes && kind != AccessKind::Load);

@@ -15,10 +15,13 @@ struct WithAvx2<Function> {
     }
 };
 
+inline bool hasAvx2() {
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
+}
+
 template <auto Function>
 inline decltype(Function) vectorised() {
-    const bool wide = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
-    return wide ? &WithAvx2<Function>::call : Function;
+    return hasAvx2() ? &WithAvx2<Function>::call : Function;
 }
 
 }  // namespace warploupe::sim

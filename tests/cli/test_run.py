@@ -34,7 +34,7 @@ def scatter(run):
 
 
 @pytest.mark.parametrize("path", CASES, ids=lambda path: path.parent.name)
-def test_outputs_equal_a_cards(run_case, path):
+def test_outputs_equal_a_cards_and_the_interpreters(run_case, path, monkeypatch, device):
     case, folder = json.loads(path.read_text()), path.parent
     first = next(iter(case["outputs"]))
     flags = ["--explain", f"{first}:0", "--writers", f"{first}=writers.npy"]
@@ -43,6 +43,16 @@ def test_outputs_equal_a_cards(run_case, path):
         assert report["explain"]["variables"]
     else:
         assert report["explain"] is None
+
+    def saved():
+        return [Path(f"{name}.npy").read_bytes() for name in case["outputs"]]
+
+    if device != "sim":
+        return
+    compiled = saved()
+    monkeypatch.setenv("WARPLOUPE_INTERPRET", "1")
+    run_case(folder / "kernel.cu", folder, case)
+    assert saved() == compiled
 
 
 def test_writers_and_explanation(scatter):

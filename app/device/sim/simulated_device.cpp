@@ -1,12 +1,12 @@
 #include "device/sim/simulated_device.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <cstring>
 
 #include "base/error.hpp"
 #include "base/parallel.hpp"
 #include "base/platform.hpp"
+#include "base/platform/large_memory.hpp"
 #include "base/text.hpp"
 #include "device/sim/host_gather.hpp"
 #include "simulator/exec/block.hpp"
@@ -15,6 +15,15 @@
 
 namespace warploupe {
 namespace {
+
+// Calls work(offset, bytes) for the stretches of a buffer, on all cores.
+template <typename Work>
+void inStretches(const Buffer& buffer, const Work& work) {
+    constexpr std::size_t stretch = 256 << 10;
+    const std::size_t bytes = buffer.layout.bytes();
+    parallelFor(static_cast<int>((bytes + stretch - 1) / stretch),
+                [&](int i) { work(i * stretch, std::min(stretch, bytes - i * stretch)); });
+}
 
 class WriterRecorder final : public sim::Observer {
 public:
@@ -34,6 +43,10 @@ public:
                 std::fill_n(target.writers + (access.offsets[lane] >> target.scalarShift), scalars, firstThread + lane);
             });
         }
+    }
+
+    bool hasSeenEnough(const sim::Region& region, sim::AccessKind) override {
+        return std::ranges::count(targets_, region.start, &Target::start) == 0;
     }
 
 private:
@@ -111,15 +124,18 @@ SimulatedDevice::SimulatedDevice(std::string why, std::size_t memoryBytes)
 
 BufferPtr SimulatedDevice::allocate(const Layout& layout) {
     const std::size_t bytes = layout.bytes();
-    void* data = allocated_ + bytes <= info_.memoryBytes ? std::calloc(bytes, 1) : nullptr;
-    if (data == nullptr) {
+    std::shared_ptr<ZeroedMemory> memory;
+    try {
+        if (allocated_ + bytes > info_.memoryBytes) throw std::bad_alloc();
+        memory = std::make_shared<ZeroedMemory>(bytes);
+    } catch (const std::bad_alloc&) {
         throw Error("Out of memory: the simulator holds {} and needs {} more. Use a smaller image.",
                     describeBytes(allocated_), describeBytes(bytes));
     }
     allocated_ += bytes;
-    return {new Buffer{layout, static_cast<std::byte*>(data)}, [this](const Buffer* buffer) {
+    return {new Buffer{layout, memory->data()}, [this, memory](const Buffer* buffer) mutable {
                 allocated_ -= buffer->layout.bytes();
-                std::free(buffer->data);
+                memory.reset();
                 delete buffer;
             }};
 }
@@ -145,7 +161,7 @@ void SimulatedDevice::readBytes(const Buffer& buffer, std::size_t offset, std::s
 }
 
 void SimulatedDevice::copy(const Buffer& from, const Buffer& to) {
-    std::memcpy(to.data, from.data, from.layout.bytes());
+    inStretches(from, [&](std::size_t at, std::size_t bytes) { std::memcpy(to.data + at, from.data + at, bytes); });
 }
 
 void SimulatedDevice::run(const Launch& launch, const Supervision& supervision) {
@@ -169,7 +185,8 @@ Writers SimulatedDevice::runRecording(const Launch& launch, Build build, const S
         if (!launch.arguments[i].isOutput) continue;
         const Layout& layout = launch.arguments[i].buffer->layout;
         writers[i] = allocate(writersLayout(layout));
-        std::memset(writers[i]->data, 0xff, writers[i]->layout.bytes());
+        inStretches(*writers[i],
+                    [&](std::size_t at, std::size_t bytes) { std::memset(writers[i]->data + at, 0xff, bytes); });
         recorder.watch(regions[i], layout.format.scalar, *writers[i]);
     }
     try {

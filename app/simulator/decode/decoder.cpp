@@ -4,22 +4,23 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "simulator/decode/control_flow.hpp"
 
 namespace warploupe::sim {
 
 using Kind = ptx::Operand::Kind;
 
 Slot ConstantPool::add(const Lanes& values) {
-    planes_.push_back(values);
-    planes_.emplace_back();
-    return {ConstantBank, static_cast<Word>(planes_.size() - 2)};
+    const auto [entry, isNew] = knownPlanes_.try_emplace(values, Slot{ConstantBank, static_cast<Word>(planes_.size())});
+    if (isNew) planes_.insert(planes_.end(), {values, Lanes{}});
+    return entry->second;
 }
 
 Slot ConstantPool::add(std::uint64_t bits) {
-    const auto [entry, isNew] = known_.try_emplace(bits);
+    const auto [entry, isNew] = known_.try_emplace(bits, Slot{ConstantBank, static_cast<Word>(planes_.size())});
     if (isNew) {
-        entry->second = add(Lanes{});
-        for (int lane = 0; lane < warpSize; ++lane) writeLane(&planes_[entry->second.plane], lane, bits);
+        planes_.emplace_back().fill(static_cast<Word>(bits));
+        planes_.emplace_back().fill(static_cast<Word>(bits >> 32));
     }
     return entry->second;
 }
@@ -180,6 +181,8 @@ Op Decoder::finish() {
     return op;
 }
 
+namespace {
+
 Op decode(const Program& program, const Routine& routine, const ptx::Instruction& instruction, ConstantPool& pool) {
     Decoder in(program, routine, instruction, pool);
     // Where two families share a name (add, min), the earlier takes only what is its own.
@@ -189,6 +192,19 @@ Op decode(const Program& program, const Routine& routine, const ptx::Instruction
         if (family(in)) return in.finish();
     }
     in.refuse("it");
+}
+
+}  // namespace
+
+void decodeRoutines(Program& program, ConstantPool& pool) {
+    program.ops.clear();
+    for (const Routine& routine : program.routines) {
+        for (const ptx::Instruction& instruction : routine.function->instructions)
+            program.ops.push_back(decode(program, routine, instruction, pool));
+        program.ops.emplace_back().control =
+            Control::Exit;  // Only a kernel gets to run this; a call has ended by then.
+        findJoinPoints(program.ops, routine);
+    }
 }
 
 }  // namespace warploupe::sim

@@ -21,6 +21,7 @@ public:
 private:
     std::vector<Lanes>& planes_;
     std::map<std::uint64_t, Slot> known_;
+    std::map<std::array<Word, warpSize>, Slot> knownPlanes_;
 };
 
 // Turns one instruction into an Op. A family of instructions takes the modifiers that it understands. Any that is
@@ -99,6 +100,7 @@ bool decodeCarry(Decoder& in);
 bool decodeInteger(Decoder& in);
 bool decodeVideo(Decoder& in);
 
-Op decode(const Program& program, const Routine& routine, const ptx::Instruction& instruction, ConstantPool& pool);
+// Makes the ops of a program whose routines have been laid out.
+void decodeRoutines(Program& program, ConstantPool& pool);
 
 }  // namespace warploupe::sim

@@ -16,14 +16,16 @@ struct Context;
 struct Op;
 struct Path;
 
-// Every operand is a plane in one of three banks, so a handler need not ask what kind of operand it has.
-enum Bank : std::uint8_t { FrameBank, ConstantBank, SpecialBank };
+// Every operand is a plane in one of these banks, so a handler need not ask what kind of operand it has.
+// Only compiled kernels use the last: the first warp's frame, for registers that are the same in the whole block.
+enum Bank : std::uint8_t { FrameBank, ConstantBank, SpecialBank, BlockBank };
 
 struct Slot {
     Bank bank = ConstantBank;  // Constant 0 is zero.
     Word plane = 0;
 
     Slot next() const { return {bank, plane + 1}; }
+    bool operator==(const Slot&) const = default;
 };
 
 // The planes of the special bank, which each warp has one of.
@@ -76,7 +78,7 @@ struct Op {
 
 // One instruction being run by some lanes of one warp.
 struct Context {
-    std::array<Lanes*, 3> banks;
+    std::array<Lanes*, 4> banks;
     Block* block;
     Warp* warp;
     const Path* path;  // Its lanes include those that the guard leaves out. A branch or a call invalidates it.

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "base/error.hpp"
-#include "simulator/decode/control_flow.hpp"
 #include "simulator/decode/decoder.hpp"
 #include "simulator/decode/register_layout.hpp"
 
@@ -20,6 +19,16 @@ std::size_t alignUp(std::size_t offset, std::size_t alignment) { return (offset 
 bool callsThroughPointer(const ptx::Instruction& instruction) {
     return instruction.traits.is(ptx::Operation::Call) &&
            std::ranges::count(instruction.operands, Kind::Register, &ptx::Operand::kind) > 0;
+}
+
+bool showsBlockOrder(const ptx::Instruction& instruction) {
+    const ptx::Traits& traits = instruction.traits;
+    const auto isShared = [](const ptx::Operand& callee) {
+        return callee.name == "vprintf" || callee.name == "malloc";
+    };
+    const bool staysInBlock = traits.space == Space::Shared || traits.space == Space::Local;
+    return ((traits.isStrong || traits.isVolatile) && !staysInBlock) ||
+           std::ranges::any_of(instruction.operands, isShared);
 }
 
 // Finds what the kernel can reach, and gives every variable its place.
@@ -42,7 +51,10 @@ public:
             pc = routine.end + 1;
             placeVariables(routine);
             placeCallArguments(routine);
-            layOutRegisters(routine, !module_.debug);
+            std::vector<RegisterLife> lives = findLives(*routine.function);
+            for (RegisterLife& life : lives)
+                life.temporary = life.temporary && !module_.debug;  // A debugger shows all.
+            layOutRegisters(routine, lives);
         }
         program_.staticSharedBytes = alignUp(program_.staticSharedBytes, 16);
         for (SharedArray& array : program_.sharedArrays) {
@@ -158,13 +170,10 @@ Program::Program(const ptx::Module& source, const ptx::Function& kernel)
       sharedArrays(1) {
     Linker(*this).link(kernel);
     ConstantPool pool(constants);
-    for (const Routine& routine : routines) {
-        for (const ptx::Instruction& instruction : routine.function->instructions) {
-            ops.push_back(decode(*this, routine, instruction, pool));
-        }
-        ops.emplace_back().control = Control::Exit;  // Only a kernel gets to run this; a call has ended by then.
-        findJoinPoints(ops, routine);
-    }
+    decodeRoutines(*this, pool);
+    dependsOnBlockOrder = std::ranges::any_of(routines, [](const Routine& routine) {
+        return std::ranges::any_of(routine.function->instructions, showsBlockOrder);
+    });
 }
 
 const Routine& Program::routineAt(int pc) const { return *std::ranges::lower_bound(routines, pc, {}, &Routine::end); }

@@ -1,12 +1,15 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <vector>
 
 #include "ptx/module.hpp"
 #include "simulator/decode/op.hpp"
 
 namespace warploupe::sim {
+
+struct CompiledKernel;
 
 // A function within a Program.
 struct Routine {
@@ -49,6 +52,9 @@ struct Program {
     std::vector<SharedArray> sharedArrays;   // By slot; slot 0 is empty.
     std::size_t staticSharedBytes = 0;
     std::size_t parameterBytes = 0;
+    // It prints, allocates, or has atomic or volatile accesses beyond a block, so the order of blocks may show.
+    bool dependsOnBlockOrder = false;
+    mutable std::shared_ptr<const CompiledKernel> compiled;  // Kept by compiledFormOf.
 };
 
 }  // namespace warploupe::sim

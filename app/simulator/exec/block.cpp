@@ -1,7 +1,5 @@
 #include "simulator/exec/block.hpp"
 
-#include <emmintrin.h>
-
 #include <algorithm>
 #include <cstring>
 #include <numeric>
@@ -11,6 +9,7 @@
 
 #include "base/cancellation.hpp"
 #include "base/text.hpp"
+#include "simulator/compile/compiled_runner.hpp"
 #include "simulator/exec/fault.hpp"
 #include "simulator/observer.hpp"
 
@@ -21,26 +20,10 @@ constexpr int loopsPerTurn = 1024;
 constexpr int maxCallDepth = 256;
 constexpr Word maxStackBytes = 512 << 10;
 
-void fillVector(Warp& warp, Special first, Dim3 value) {
-    warp.specials[first].fill(value.x);
-    warp.specials[first + 1].fill(value.y);
-    warp.specials[first + 2].fill(value.z);
-}
-
-// maskOf in a few instructions that every x86-64 has, since each branch needs it.
-Mask trueLanes(const Lanes& predicate) {
-    const auto* quads = reinterpret_cast<const __m128i*>(predicate.data());
-    const auto sixteen = [](const __m128i* from) {
-        return static_cast<Mask>(
-            _mm_movemask_epi8(_mm_packs_epi16(_mm_packs_epi32(from[0], from[1]), _mm_packs_epi32(from[2], from[3]))));
-    };
-    return sixteen(quads) | sixteen(quads + 4) << 16;
-}
-
 // The lanes that the running ones name as members, and so must wait for.
 Mask membersOf(const Context& context, const Op& op) {
     const Lanes& members = *context[op.operands[memberOperand]];
-    if (op.operands[memberOperand].bank == ConstantBank) return members[0];
+    if (const Bank bank = op.operands[memberOperand].bank; bank == ConstantBank || bank == BlockBank) return members[0];
     Mask all = 0;
     for (int lane = 0; lane < warpSize; ++lane)
         all |= members[lane] & predicateOf((context.lanes & laneBits[lane]) != 0);
@@ -79,18 +62,25 @@ Block::Block(const Program& program, const Grid& grid, Memory& memory, Observer*
             warp.specials[ThreadIndex + 2][lane] = thread.z;
             warp.specials[LaneIndex][lane] = lane;
         }
-        fillVector(warp, BlockSize, grid.threads);
-        fillVector(warp, GridSize, grid.blocks);
+        warp.fillVector(BlockSize, grid.threads);
+        warp.fillVector(GridSize, grid.blocks);
         warp.specials[WarpIndex].fill(warp.index);
         warp.specials[DynamicSharedBytes].fill(static_cast<Word>(grid.sharedBytes));
     }
+}
+
+Block::Block(CompiledRunner& runner, const Grid& grid, Memory& memory, Observer* observer)
+    : Block(runner.kernel().program, grid, memory, observer) {
+    runner_ = &runner;
 }
 
 void Block::start(Dim3 index) {
     index_ = index;
     firstThread_ = grid_.numberOf(index, {0, 0, 0});
     current_ = 0;
+    idleWarps_ = 0;
     steps_ = 0;
+    skippedCycles_ = 0;
     finished_ = false;
     std::iota(turns_.begin(), turns_.end(), 0);
     if (const std::uint32_t seed = memory_->limits.seed; seed != 0) {
@@ -99,18 +89,26 @@ void Block::start(Dim3 index) {
     }
     // What a kernel reads before writing is undefined. Zeros keep it from depending on which block ran here last.
     std::ranges::fill(shared_, std::byte{});
+    const Routine& kernel = program_->routines[0];
     for (Warp& warp : warps_) {
         const std::int64_t threads =
             std::min<std::int64_t>(warpSize, grid_.threads.count() - std::int64_t{warp.index} * warpSize);
-        warp.paths.assign(1, {.lanes = allLanes >> (warpSize - threads)});
-        warp.registers.resize(program_->routines[0].planes);
-        if (!warp.registers.empty()) std::memset(warp.registers.data(), 0, warp.registers.size() * sizeof(Lanes));
-        warp.local.clear();
-        reserveFrame(warp, {});
-        fillVector(warp, BlockIndex, index);
+        warp.paths.clear();
+        warp.paths.push_back({.lanes = allLanes >> (warpSize - threads)});
         warp.loopsLeft = loopsPerTurn;
         warp.polled = false;
+        warp.clockPc = -1;
+        warp.registers.resize(kernel.planes);
+        warp.local.clear();
+        if (kernel.frameBytes + kernel.outgoingBytes > 0) reserveFrame(warp, {});
+        if (runner_ != nullptr) {
+            runner_->startWarp(contextOf(warp, warp.paths[0]), index);
+            continue;
+        }
+        if (!warp.registers.empty()) std::memset(warp.registers.data(), 0, warp.registers.size() * sizeof(Lanes));
+        warp.fillVector(BlockIndex, index);
     }
+    if (observer_ != nullptr && runner_ != nullptr) runner_->closeSharedWindows();
     if (observer_ != nullptr) observer_->onBlockStart(*this);
 }
 
@@ -131,7 +129,8 @@ Context Block::contextOf(Warp& warp, const Path& path) {
     const Routine& routine = program_->routines[path.frame.routine];
     // The decoder never makes a constant a result, so that bank is only read.
     Lanes* constants = const_cast<Lanes*>(program_->constants.data());
-    return {.banks = {warp.registers.data() + path.frame.firstPlane, constants, warp.specials.data()},
+    return {.banks = {warp.registers.data() + path.frame.firstPlane, constants, warp.specials.data(),
+                      warps_[0].registers.data()},
             .block = this,
             .warp = &warp,
             .path = &path,
@@ -152,24 +151,52 @@ bool Block::run(std::int64_t stepLimit, const std::stop_token& stop) {
                 contextOf(warp, *path), firstLane(path->lanes), "endless-loop",
                 fmt::format("is still running after its block has executed {} instructions", withCommas(steps_)));
         }
-        runPath(warp, *path, stepLimit);
+        if (runner_ != nullptr && path->frame.depth == 0)
+            runCompiled(warp, *path);
+        else
+            runPath(warp, *path, stepLimit);
     }
     if (!std::exchange(finished_, true) && observer_ != nullptr) observer_->onBlockEnd(*this);
     return true;
 }
 
 Path* Block::nextPath() {
-    for (std::size_t idle = 0;;) {
+    for (;;) {
         Warp& warp = warps_[currentWarp()];
-        if (Path* path = warp.runnable()) return path;
-        if (completeWarpSync(warp) || warp.abandonJoin()) continue;
-        idle = warp.resumeYielded() ? 0 : idle + 1;
-        current_ = current_ + 1 == warps_.size() ? 0 : current_ + 1;
-        if (idle < warps_.size()) continue;
+        // The shortcuts are for a warp whose lanes are together, or have all exited.
+        Path* only = warp.paths.size() == 1 && warp.paths[0].lanes != 0 ? warp.paths.data() : nullptr;
+        if (only != nullptr && only->wait == Wait::Nothing && only->pc != only->joinAt) return only;
+        if (warp.paths.empty() || (only != nullptr && only->wait == Wait::Barrier)) {
+            ++idleWarps_;
+        } else {
+            if (Path* path = warp.runnable()) return path;
+            if (completeWarpSync(warp) || warp.abandonJoin()) continue;
+            idleWarps_ = warp.resumeYielded() ? 0 : idleWarps_ + 1;
+        }
+        if (idleWarps_ < warps_.size()) {
+            current_ = current_ + 1 == warps_.size() ? 0 : current_ + 1;
+            continue;
+        }
         if (!completeBarrier()) return nullptr;
-        idle = 0;
+        idleWarps_ = 0;
         current_ = 0;
     }
+}
+
+void Block::runCompiled(Warp& warp, Path& path) {
+    Context context = contextOf(warp, path);
+    runner_->run(context, path, steps_);
+    if (path.pc == path.joinAt) return;
+    const Op& op = program_->ops[path.pc];
+    context.pc = path.pc;
+    context.lanes = op.guarded ? path.lanes & admittedLanes(context, op) : path.lanes;
+    if (context.lanes == 0)
+        ++path.pc;
+    else if (op.control == Control::Barrier && !op.guarded)
+        path.wait = Wait::Barrier;
+    else
+        runControl(context, path, op);
+    ++steps_;
 }
 
 // Runs until the path ends, splits or waits.
@@ -189,7 +216,7 @@ void Block::runPath(Warp& warp, Path& path, std::int64_t stepLimit) {
             op.run(context, op);
             continue;
         }
-        if (op.guarded) context.lanes &= trueLanes(*context[op.guard]) ^ predicateOf(op.guardNegated);
+        if (op.guarded) context.lanes &= admittedLanes(context, op);
         if (tracer != nullptr) tracer->onInstruction(context);
         if (context.lanes == 0) continue;
         if (op.control == Control::None) {
@@ -217,13 +244,10 @@ bool Block::runControl(Context& context, Path& path, const Op& op) {
             endTurn(warp, path);
             return false;
         case Control::WarpSync:
-            if (const Mask absent = membersOf(context, op) & ~context.lanes;
-                absent != 0 && (absent & warp.alive()) != 0) {
+            if (!tryWarpSync(context, op)) {
                 suspend(warp, path, context.lanes, Wait::WarpSync);
                 return false;
             }
-            reportWarpSync(context);
-            if (op.run != nullptr) op.run(context, op);
             ++path.pc;
             return true;
         case Control::Barrier: suspend(warp, path, context.lanes, Wait::Barrier); return false;
@@ -235,6 +259,27 @@ bool Block::runControl(Context& context, Path& path, const Op& op) {
     }
 }
 
+bool Block::tryWarpSync(Context& context, const Op& op) {
+    const Mask absent = membersOf(context, op) & ~context.lanes;
+    if (absent != 0 && (absent & context.warp->alive()) != 0) return false;
+    reportWarpSync(context);
+    if (op.run != nullptr) op.run(context, op);
+    return true;
+}
+
+// A warp that keeps reading the clock at one instruction is passing the time. After 128 such reads each one skips
+// ahead, twice as far every 32 reads, so a wait ends about 2% late. One that also polls memory may be waiting for
+// another thread with a time limit, and is hurried 512 times more slowly.
+std::uint64_t Block::readClock(const Context& context) {
+    constexpr int spin = 512, patience = 128 * spin, doubling = 32 * spin;
+    constexpr int longestSkipBits = 24;  // So that a 32-bit clock is seen to wrap round.
+    Warp& warp = *context.warp;
+    if (std::exchange(warp.clockPc, context.pc) != context.pc) warp.clockSpins = 0;
+    warp.clockSpins = std::min(warp.clockSpins + (warp.polled ? 1 : spin), patience + longestSkipBits * doubling);
+    if (warp.clockSpins > patience) skippedCycles_ += std::uint64_t{1} << (warp.clockSpins - patience) / doubling;
+    return static_cast<std::uint64_t>(steps_) + skippedCycles_;
+}
+
 // A long loop gives the other warps a turn. One that polls may be waiting for other lanes of its own warp, too.
 void Block::endTurn(Warp& warp, Path& path) {
     warp.loopsLeft = loopsPerTurn;
@@ -242,6 +287,7 @@ void Block::endTurn(Warp& warp, Path& path) {
         path.wait = Wait::Yielded;
     } else {
         current_ = (current_ + 1) % warps_.size();
+        idleWarps_ = 0;
     }
 }
 
@@ -314,12 +360,15 @@ bool Block::completeWarpSync(Warp& warp) {
 // Called when nothing can run. Returns false if that is because every thread has exited.
 bool Block::completeBarrier() {
     std::optional<Word> barrier;
+    const Op* plainBarrier = nullptr;  // One without votes, whose number has been looked at.
     Word voters = 0;
     Word ayes = 0;
     for (Warp& warp : warps_) {
         for (const Path& path : warp.paths) {
             if (path.wait == Wait::Nothing) continue;
             const Op& op = program_->ops[path.pc];
+            if (&op == plainBarrier && path.wait == Wait::Barrier) continue;
+            if (op.run == nullptr && op.operands[barrierOperand].bank == ConstantBank) plainBarrier = &op;
             const Context context = contextOf(warp, path);
             const Word number = (*context[op.operands[barrierOperand]])[firstLane(path.lanes)];
             if (path.wait != Wait::Barrier || barrier.value_or(number) != number) {
@@ -334,6 +383,7 @@ bool Block::completeBarrier() {
     }
     if (!barrier) return false;
     if (observer_ != nullptr) observer_->onBarrier(*this);
+    if (observer_ != nullptr && runner_ != nullptr) runner_->closeSharedWindows();
     for (Warp& warp : warps_) {
         for (Path& path : warp.paths) {
             if (path.wait == Wait::Nothing) continue;

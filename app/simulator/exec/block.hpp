@@ -12,6 +12,7 @@
 
 namespace warploupe::sim {
 
+class CompiledRunner;
 class Observer;
 
 // One thread block and its scheduler. A warp runs until it must wait, then the next one does.
@@ -21,6 +22,8 @@ public:
     static constexpr std::int64_t noLimit = std::numeric_limits<std::int64_t>::max();
 
     Block(const Program& program, const Grid& grid, Memory& memory, Observer* observer = nullptr);
+    // One that runs compiled code. It cannot be stepped or copied, and its observer cannot follow instructions.
+    Block(CompiledRunner& runner, const Grid& grid, Memory& memory, Observer* observer);
 
     // Resets everything, to run the block at this position of the grid.
     void start(Dim3 index);
@@ -42,6 +45,11 @@ public:
     ThreadId threadAt(int warp, int lane) const;
     std::int64_t threadNumber(int warp, int lane) const { return firstThread_ + std::int64_t{warp} * warpSize + lane; }
 
+    // Runs a __syncwarp, shuffle or vote, unless it must wait for members that are elsewhere. Returns whether it ran.
+    bool tryWarpSync(Context& context, const Op& op);
+    // There are no cycles here, so the clock counts the block's instructions. It hurries for a warp that waits on it.
+    std::uint64_t readClock(const Context& context);
+
     // The array that a generic address falls in or near. A thread's stack is laid out as Warp::local is.
     Region regionAt(Address address, const Context& context) {
         if (address >> 32 == localWindow >> 32) {
@@ -62,6 +70,7 @@ public:
 private:
     Path* nextPath();
     void runPath(Warp& warp, Path& path, std::int64_t stepLimit);
+    void runCompiled(Warp& warp, Path& path);
     bool runControl(Context& context, Path& path, const Op& op);
     void call(Context& context, Path& path, const Op& op);
     void reserveFrame(Warp& warp, const Frame& frame) const;
@@ -74,6 +83,7 @@ private:
     const Program* program_;
     Memory* memory_;
     Observer* observer_;
+    CompiledRunner* runner_ = nullptr;
     Grid grid_;
     Dim3 index_;
     std::int64_t firstThread_ = 0;
@@ -81,7 +91,9 @@ private:
     std::vector<std::byte> shared_;
     std::vector<int> turns_;  // The order of the warps.
     std::size_t current_ = 0;
+    std::size_t idleWarps_ = 0;  // Those just before the current one that can do nothing until a barrier ends.
     std::int64_t steps_ = 0;
+    std::uint64_t skippedCycles_ = 0;
     bool finished_ = false;
 };
 

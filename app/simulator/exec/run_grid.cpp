@@ -6,7 +6,9 @@
 #include <mutex>
 
 #include "base/parallel.hpp"
+#include "simulator/compile/compiled_runner.hpp"
 #include "simulator/exec/block.hpp"
+#include "simulator/observer.hpp"
 
 namespace warploupe {
 
@@ -30,33 +32,46 @@ namespace sim {
 void runGrid(const Program& program, const Grid& grid, Memory& memory, const RunOptions& options) {
     requireValid(grid, program.staticSharedBytes);
     const std::int64_t blocks = grid.blocks.count();
-    std::atomic<std::int64_t> nextTurn = 0;
-    std::mutex mutex;
+    const int threads = options.order ? 1 : static_cast<int>(std::min<std::int64_t>(coreCount(), blocks));
+    // A thread takes several neighbouring blocks at once, so that threads seldom meet, here or in a line of the cache.
+    const std::int64_t batch = std::clamp<std::int64_t>(blocks / (std::int64_t{threads} * 16), 1, 256);
+    const bool isTraced = options.observer != nullptr && options.observer->interests.instructions;
+    const CompiledKernel* compiled = isTraced ? nullptr : compiledFormOf(program);
+    memory.hasSeveralThreads = threads > 1;
+    alignas(64) std::atomic<std::int64_t> nextTurn = 0;
+    alignas(64) std::atomic<std::int64_t> failedTurn = blocks;
+    alignas(64) std::mutex mutex;
     std::exception_ptr failure;
-    std::atomic<std::int64_t> failedTurn = blocks;
 
-    const auto work = [&](int) {
-        Block block(program, grid, memory, options.observer);
-        for (std::int64_t turn = 0; (turn = nextTurn++) < failedTurn;) {
-            try {
-                block.start(grid.blocks.positionOf(
-                    blockInTurn(turn, blocks, options.order.value_or(BlockOrder::Forward), memory.limits.seed)));
-                // In slices, since this block may be waiting for an earlier one that has failed.
-                while (!block.run(block.steps() + 1'000'000, options.stop) && turn < failedTurn) {
-                }
-            } catch (...) {
-                const std::scoped_lock lock(mutex);
-                if (turn > failedTurn) return;
-                failedTurn = turn;
-                failure = std::current_exception();
+    const auto runTurn = [&](Block& block, std::int64_t turn) {
+        try {
+            block.start(grid.blocks.positionOf(
+                blockInTurn(turn, blocks, options.order.value_or(BlockOrder::Forward), memory.limits.seed)));
+            // In slices, since this block may be waiting for an earlier one that has failed.
+            while (!block.run(block.steps() + 1'000'000, options.stop) && turn < failedTurn) {
             }
-            if (options.onProgress && turn % 64 == 63) {
-                const std::scoped_lock lock(mutex);
-                options.onProgress(static_cast<double>(turn) / static_cast<double>(blocks));
-            }
+        } catch (...) {
+            const std::scoped_lock lock(mutex);
+            if (turn > failedTurn) return;
+            failedTurn = turn;
+            failure = std::current_exception();
         }
     };
-    parallelFor(options.order ? 1 : static_cast<int>(std::min<std::int64_t>(coreCount(), blocks)), work);
+    parallelFor(threads, [&](int) {
+        if (nextTurn >= failedTurn) return;
+        std::unique_lock lock(mutex);
+        Observer* observer = options.observer != nullptr ? options.observer->forOneThread() : nullptr;
+        lock.unlock();
+        const auto runner = compiled != nullptr ? std::make_unique<CompiledRunner>(*compiled) : nullptr;
+        Block block = runner ? Block(*runner, grid, memory, observer) : Block(program, grid, memory, observer);
+        for (std::int64_t first = 0; (first = nextTurn.fetch_add(batch)) < failedTurn;) {
+            if (options.onProgress && first > 0 && lock.try_lock()) {
+                options.onProgress(static_cast<double>(first) / static_cast<double>(blocks));
+                lock.unlock();
+            }
+            for (std::int64_t turn = first; turn < first + batch && turn < failedTurn; ++turn) runTurn(block, turn);
+        }
+    });
     if (failure) std::rethrow_exception(failure);
 }
 

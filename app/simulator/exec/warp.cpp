@@ -1,6 +1,24 @@
 #include "simulator/exec/warp.hpp"
 
+#include <emmintrin.h>
+
 namespace warploupe::sim {
+
+// maskOf in a few instructions that every x86-64 has, since each branch needs it.
+Mask admittedLanes(const Context& context, const Op& op) {
+    const auto* quads = reinterpret_cast<const __m128i*>(context[op.guard]->data());
+    const auto sixteen = [](const __m128i* from) {
+        return static_cast<Mask>(
+            _mm_movemask_epi8(_mm_packs_epi16(_mm_packs_epi32(from[0], from[1]), _mm_packs_epi32(from[2], from[3]))));
+    };
+    return (sixteen(quads) | sixteen(quads + 4) << 16) ^ predicateOf(op.guardNegated);
+}
+
+void Warp::fillVector(Special first, Dim3 value) {
+    specials[first].fill(value.x);
+    specials[first + 1].fill(value.y);
+    specials[first + 2].fill(value.z);
+}
 
 Path* Warp::runnable() {
     Mask above = 0;
@@ -31,6 +49,7 @@ void Warp::diverge(Path& path, const Op& op, Mask taken) {
 
 void Warp::exit(Mask lanes) {
     for (Path& path : paths) path.lanes &= ~lanes;
+    if (paths.size() == 1 && paths[0].lanes == 0) paths.clear();
 }
 
 bool Warp::abandonJoin() {

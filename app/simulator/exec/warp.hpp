@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "simulator/decode/op.hpp"
+#include "simulator/exec/grid.hpp"
 
 namespace warploupe::sim {
 
@@ -44,6 +45,7 @@ public:
     bool abandonJoin();
     bool resumeYielded();
 
+    void fillVector(Special first, Dim3 value);
     Mask alive() const;
     bool operator==(const Warp&) const = default;
 
@@ -54,6 +56,11 @@ public:
     std::array<Lanes, SpecialCount> specials{};
     int loopsLeft = 0;    // Until this warp gives the others a turn.
     bool polled = false;  // It has read something, in this turn, that another thread may be about to change.
+    int clockPc = -1;     // Where it last read the clock, and how surely it is spinning on that: see Block::readClock.
+    int clockSpins = 0;
 };
+
+// The lanes for which an op's guard holds, active or not.
+Mask admittedLanes(const Context& context, const Op& op);
 
 }  // namespace warploupe::sim

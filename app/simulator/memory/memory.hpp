@@ -49,6 +49,7 @@ public:
     }
 
     RunLimits limits;
+    bool hasSeveralThreads = false;  // Of the host, each with blocks to run.
     Console console;
     std::shared_ptr<Heap> heap = std::make_shared<Heap>();  // A replay shares it with the blocks before.
 

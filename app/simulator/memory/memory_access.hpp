@@ -41,6 +41,14 @@ inline constexpr auto wideLaneBits = [] {
     return bits;
 }();
 
+inline Address addressInLane(const Context& context, const Op& op, int lane) {
+    const Lanes* base = context[op.operands[0]];
+    if ((op.mode & NarrowAddress) == 0) return readLane<Address>(base, lane) + op.offset;
+    const Word offset =
+        (*base)[lane] + static_cast<Word>(op.offset) + ((op.mode & FromFrame) != 0 ? context.frameStart : 0);
+    return (op.space == Space::Shared ? sharedWindow : localWindow) + offset;
+}
+
 inline void computeAddresses(const Context& context, const Op& op, std::array<Address, warpSize>& addresses) {
     const Lanes* base = context[op.operands[0]];
     if ((op.mode & NarrowAddress) == 0) {

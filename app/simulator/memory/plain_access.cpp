@@ -15,14 +15,6 @@ struct PlainAccess {
     bool onStack;  // Then it is uniform.
 };
 
-Address addressInLane(const Context& context, const Op& op, int lane) {
-    const Lanes* base = context[op.operands[0]];
-    if ((op.mode & NarrowAddress) == 0) return readLane<Address>(base, lane) + op.offset;
-    const Word offset =
-        (*base)[lane] + static_cast<Word>(op.offset) + ((op.mode & FromFrame) != 0 ? context.frameStart : 0);
-    return (op.space == Space::Shared ? sharedWindow : localWindow) + offset;
-}
-
 // If the access is plain, tells the observer and returns the array's memory. If not, does nothing and returns null.
 inline std::byte* findPlainAccess(Context& context, const Op& op, AccessKind kind, Word bytes, PlainAccess& access) {
     const int leader = firstLane(context.lanes);

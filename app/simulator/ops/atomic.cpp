@@ -1,4 +1,5 @@
-// atom and red. Lanes take their turns in order. Blocks run on several host threads, so the update is atomic there too.
+// atom and red. Lanes take their turns in order. Where blocks run on several host threads, the update is atomic there
+// too.
 
 #include <algorithm>
 #include <atomic>
@@ -16,6 +17,7 @@ namespace {
 // Operand 0 is the address, 1 the result, and 2 and 3 the sources.
 template <typename T, typename Update>
 void atomic(Context& context, const Op& op) {
+    const bool isAlone = op.space == Space::Shared || !context.block->memory().hasSeveralThreads;
     accessMemory(context, op, AccessKind::Atomic, sizeof(T), [&](const HostAccess& host) {
         forEachLane(host.lanes, [&](int lane) {
             if (host.wordStride != sizeof(Word))
@@ -25,7 +27,8 @@ void atomic(Context& context, const Op& op) {
             const T c = readLane<T>(context[op.operands[3]], lane);
             const std::atomic_ref<T> cell(*reinterpret_cast<T*>(host.pointers[lane]));
             T old = cell.load();
-            while (!cell.compare_exchange_weak(old, static_cast<T>(Update{}(old, b, c)))) {
+            if (isAlone) cell.store(static_cast<T>(Update{}(old, b, c)), std::memory_order_relaxed);
+            while (!isAlone && !cell.compare_exchange_weak(old, static_cast<T>(Update{}(old, b, c)))) {
             }
             writeLane(context[op.operands[1]], lane, old);
         });

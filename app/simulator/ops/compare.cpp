@@ -51,10 +51,12 @@ Handler comparison(Decoder& in, Type type) {
 
 // The commonest comparisons have handlers of their own. Greater is less, with the operands swapped.
 template <typename T>
-void preferDirectComparison(Op& op, U32 relations) {
+void preferDirectComparison(Decoder& in, U32 relations) {
+    Op& op = in.op;
     if (relations == Greater || relations == (Greater | Equal)) {
         std::swap(op.operands[1], op.operands[2]);
         relations ^= Greater | Less;
+        op.operands[3] = in.constant(relations);
     }
     if (relations == Less) op.run = fast([](T a, T b) { return predicateOf(a < b); });
     if (relations == (Less | Equal)) op.run = fast([](T a, T b) { return predicateOf(a <= b); });
@@ -100,9 +102,9 @@ void decodeSet(Decoder& in) {
     in.require(op.run != nullptr);
     op.operands = {in.result(twoResults ? target.items[0] : target, result), in.source(1, type), in.source(2, type),
                    in.constant(relations)};
-    if (type == Type::S32) preferDirectComparison<S32>(op, relations);
-    if (type == Type::U32) preferDirectComparison<U32>(op, relations);
-    if (type == Type::F32 && !flushes) preferDirectComparison<float>(op, relations);
+    if (type == Type::S32) preferDirectComparison<S32>(in, relations);
+    if (type == Type::U32) preferDirectComparison<U32>(in, relations);
+    if (type == Type::F32 && !flushes) preferDirectComparison<float>(in, relations);
     op.mode = in.takeOneOf({"and", "or", "xor"}) + 1;
     if (op.mode == 0 && !twoResults && result == Type::Pred) return;
 

@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "simulator/exec/fault.hpp"
+#include "simulator/observer.hpp"
 #include "simulator/ops/lanewise.hpp"
 #include "simulator/ops/library_calls.hpp"
 
@@ -70,7 +71,10 @@ void decodeBarrier(Decoder& in) {
 
 void trap(Context& context, const Op&) { throw Fault(context, firstLane(context.lanes), "trap", "calls __trap()"); }
 
-void fence(Context&, const Op&) { std::atomic_thread_fence(std::memory_order_seq_cst); }
+void fence(Context& context, const Op&) {
+    std::atomic_thread_fence(std::memory_order_seq_cst);
+    if (Observer* observer = context.block->observer()) observer->onFence(context);
+}
 
 void sleep(Context& context, const Op&) { context.warp->polled = true; }
 

@@ -20,6 +20,13 @@ T maximum(T a, T b) {
     return a > b || std::isnan(b) || (a == b && !std::signbit(a)) ? a : b;
 }
 
+// Of several NaNs, the host passes on its first operand, but a C++ compiler may swap operands. With this for the later
+// ones, the result is the first NaN in PTX's order, as it is in compiled code.
+template <typename T>
+T unlessNaN(T earlier, T operand) {
+    return std::isnan(earlier) ? earlier : operand;
+}
+
 // Halves are computed in double precision, which is enough for the second rounding to be exact.
 template <typename Operation>
 Handler onHalves(Operation) {
@@ -63,9 +70,9 @@ Handler unary(Decoder& in, Type type) {
 }
 
 Handler binary(Decoder& in, Type type) {
-    if (in.is("add")) return common(type, [](auto a, auto b, auto) { return a + b; });
+    if (in.is("add")) return common(type, [](auto a, auto b, auto) { return a + unlessNaN(a, b); });
     if (in.is("sub")) return common(type, [](auto a, auto b, auto) { return a - b; });
-    if (in.is("mul")) return common(type, [](auto a, auto b, auto) { return a * b; });
+    if (in.is("mul")) return common(type, [](auto a, auto b, auto) { return a * unlessNaN(a, b); });
     if (in.is("min")) return common(type, [](auto a, auto b, auto) { return minimum(a, b); });
     if (in.is("max")) return common(type, [](auto a, auto b, auto) { return maximum(a, b); });
     if (in.is("copysign")) return common(type, [](auto a, auto b, auto) { return std::copysign(b, a); });
@@ -98,7 +105,9 @@ bool decodeFloat(Decoder& in) {
     if (in.is("testp")) {
         decodeTestClass(in, type);
     } else if (in.is("fma") || in.is("mad")) {
-        in.emit(common(type, [](auto a, auto b, auto c) { return std::fma(a, b, c); }), {type, type, type, type});
+        in.emit(common(type, [](auto a, auto b,
+                                auto c) { return std::fma(a, unlessNaN(a, b), unlessNaN(a, unlessNaN(b, c))); }),
+                {type, type, type, type});
     } else if (const Handler ofTwo = binary(in, type)) {
         in.emit(ofTwo, {type, type, type});
     } else if (const Handler ofOne = unary(in, type)) {

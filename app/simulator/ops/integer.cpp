@@ -1,6 +1,7 @@
 // Integer arithmetic.
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "simulator/ops/lanewise.hpp"
@@ -70,6 +71,15 @@ T divide(T a, T b) {
     return static_cast<T>(Remainder ? a % b : a / b);
 }
 
+// The same in a form that vectorises. A double's quotient of 32-bit integers is never close enough to the next whole
+// number to be rounded up to it.
+template <typename T, bool Remainder>
+U32 divideWords(T a, T b) {
+    const double quotient = std::trunc(static_cast<double>(a) / static_cast<double>(b | T{b == 0}));
+    const auto bits = static_cast<U32>(static_cast<S32>(quotient >= 0x1p31 ? quotient - 0x1p32 : quotient));
+    return (Remainder ? static_cast<U32>(a) - bits * static_cast<U32>(b) : bits) | predicateOf(b == 0);
+}
+
 // dp4a and dp2a: four bytes, or two halves, of `a` times as many bytes of `b`.
 void decodeDotProduct(Decoder& in, Type typeOfA) {
     const Type typeOfB = in.takeType();
@@ -101,6 +111,10 @@ Handler integerPair(Decoder& in, Type type) {
     return forIntegers(type, [&]<typename T>(T) {
         if (in.is("min")) return fast([](T a, T b) { return a < b ? a : b; });
         if (in.is("max")) return fast([](T a, T b) { return a < b ? b : a; });
+        if constexpr (sizeof(T) == 4) {
+            if (in.is("div")) return fast([](T a, T b) { return divideWords<T, false>(a, b); });
+            return fast([](T a, T b) { return divideWords<T, true>(a, b); });
+        }
         if (in.is("div")) return lanewise([](T a, T b) { return divide<T, false>(a, b); });
         return lanewise([](T a, T b) { return divide<T, true>(a, b); });
     });

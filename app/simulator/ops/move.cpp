@@ -17,9 +17,8 @@ void addressInFrame(Context& context, const Op& op) {
     context.write(op.operands[0], address.data());
 }
 
-// There are no cycles here, so the clock counts the instructions that the block has executed.
 void readClock(Context& context, const Op& op) {
-    const auto steps = static_cast<U64>(context.block->steps());
+    const U64 steps = context.block->readClock(context);
     forEachLane(context.lanes, [&](int lane) {
         if (op.mode == 8) return writeLane(context[op.operands[0]], lane, steps);
         writeLane(context[op.operands[0]], lane, static_cast<Word>(steps));

@@ -1,0 +1,106 @@
+#include "simulator/compile/compiled_runner.hpp"
+
+#include "simulator/memory/memory_access.hpp"
+#include "simulator/vectorise.hpp"
+
+namespace warploupe::sim {
+namespace {
+
+void spellOutAddresses(const Context& context, const CompiledKernel::IndexedSlots& slots, int bytes) {
+    const auto base = readLane<Address>(context[slots.base], 0);
+    const Lanes indices = *context[slots.index];
+    const int shift = std::countr_zero(static_cast<unsigned>(bytes));
+    const Word extension = predicateOf(slots.isSigned);
+    Lanes* addresses = context[special(Scratch)];
+    for (int lane = 0; lane < warpSize; ++lane) {
+        const Word low = static_cast<Word>(base) + (indices[lane] << shift);
+        const Word high =
+            (predicateOf(indices[lane] >> 31 != 0) & extension) << shift | indices[lane] >> 1 >> (31 - shift);
+        addresses[0][lane] = low;
+        addresses[1][lane] = static_cast<Word>(base >> 32) + high + (low < static_cast<Word>(base) ? 1 : 0);
+    }
+}
+
+}  // namespace
+
+CompiledRunner::CompiledRunner(const CompiledKernel& kernel)
+    : kernel_(kernel), instructions_(kernel.program.kernel().instructions) {
+    interpret = [](MachineState* state, int pc) noexcept {
+        auto& runner = static_cast<CompiledRunner&>(*state);
+        try {
+            return runner.runInstruction(pc);
+        } catch (...) {
+            runner.failure_ = std::current_exception();
+            return false;
+        }
+    };
+}
+
+void CompiledRunner::startWarp(Context first, Dim3 blockIndex) {
+    Warp& warp = *first.warp;
+    const auto runAhead = [&](Variation variation) {
+        first.lanes = allLanes;
+        for (const int pc : kernel_.ahead[variation]) {
+            first.pc = pc;
+            kernel_.program.ops[pc].run(first, kernel_.program.ops[pc]);
+        }
+    };
+    if (warp.index == 0 || kernel_.readsBlockIndex) warp.fillVector(BlockIndex, blockIndex);
+    for (const Word plane : kernel_.zeroedPlanes) warp.registers[plane] = {};
+    if (warp.index == warpsPrepared_) {
+        if (warpsPrepared_++ == 0) runAhead(PerLaunch);
+        runAhead(PerThread);
+    }
+    if (warp.index == 0) runAhead(PerBlock);
+}
+
+void CompiledRunner::closeSharedWindows() {
+    const std::size_t used = std::min<std::size_t>(kernel_.program.sharedArrays.size(), windowsInSet);
+    for (std::size_t i = 1; i <= used; ++i)
+        windows[SharedLoads][i % windowsInSet] = windows[SharedStores][i % windowsInSet] = {};
+}
+
+void CompiledRunner::setLanes(Mask active) {
+    lanes = active;
+    leader = firstLane(active);
+    for (int lane = 0; lane < warpSize; ++lane) activeLanes[lane] = predicateOf((active & laneBits[lane]) != 0);
+}
+
+bool CompiledRunner::runInstruction(int pc) {
+    const Op& op = kernel_.program.ops[pc];
+    context->pc = path_->pc = pc;
+    *steps_ = stepsLessPc + pc;
+    context->lanes = op.guarded ? lanes & admittedLanes(*context, op) : lanes;
+    if (context->lanes == 0) return true;
+    if (op.control == Control::WarpSync) return context->block->tryWarpSync(*context, op);
+    const ptx::Traits& traits = instructions_[pc].traits;
+    if (kernel_.indexed[pc]) vectorised<spellOutAddresses>()(*context, *kernel_.indexed[pc], traits.bytes());
+    if (traits.is(ptx::Operation::Load) || traits.is(ptx::Operation::Store))
+        runAccess(op, traits.writesMemory());
+    else
+        op.run(*context, op);
+    return true;
+}
+
+// Afterwards, opens a window on the array unless the observer wants to hear of more such accesses.
+void CompiledRunner::runAccess(const Op& op, bool stores) {
+    const WindowSet set = windowSetOf(op.space, stores);
+    if (set == NoWindows) return op.run(*context, op);
+    const Region region = context->block->regionAt(addressInLane(*context, op, firstLane(context->lanes)), *context);
+    op.run(*context, op);
+    if (region.space != (op.space == Space::Generic ? Space::Global : op.space) || region.data == nullptr ||
+        region.start >= heapWindow)
+        return;
+    const AccessKind kind = stores ? AccessKind::Store : AccessKind::Load;
+    Observer* observer = context->block->observer();
+    if (observer != nullptr && observer->wants(kind) && !observer->hasSeenEnough(region, kind)) return;
+    const auto low = static_cast<Word>(region.start);
+    const auto bytes = static_cast<Word>(std::min<std::size_t>(region.bytes, maxWindowBytes));
+    if (region.space == Space::Shared)
+        windows[set][(low >> sharedSlotBits) % windowsInSet] = {low >> sharedTagShift, bytes, region.data};
+    else if (low == 0)
+        windows[set][(region.start >> slotBits) % windowsInSet] = {static_cast<Word>(region.start >> 32), bytes,
+                                                                   region.data};
+}
+
+}  // namespace warploupe::sim

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <exception>
+#include <span>
+#include <utility>
+
+#include "simulator/compile/compiled_kernel.hpp"
+#include "simulator/exec/warp.hpp"
+
+namespace warploupe::sim {
+
+// Runs a compiled kernel for one Block, through all the blocks that it is started for.
+class CompiledRunner : private MachineState {
+public:
+    explicit CompiledRunner(const CompiledKernel& kernel);
+
+    const CompiledKernel& kernel() const { return kernel_; }
+
+    // Gives a warp's registers what the code expects at a block's start. The first warp must come first.
+    void startWarp(Context first, Dim3 blockIndex);
+    // From now on the observer is asked again which accesses to shared memory it wants.
+    void closeSharedWindows();
+
+    // Runs the path as far as its join, or an instruction that the scheduler must take. Throws a Fault.
+    void run(Context& running, Path& path, std::int64_t& steps) {
+        context = &running;
+        path_ = &path;
+        steps_ = &steps;
+        stepsLessPc = steps - path.pc;
+        joinAt = path.joinAt;
+        if (lanes != path.lanes) setLanes(path.lanes);
+        path.pc = kernel_.code.enter(this, kernel_.code.entries[path.pc][lanes == allLanes ? 1 : 0]);
+        steps = stepsLessPc + path.pc;
+        if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+    }
+
+private:
+    void setLanes(Mask active);
+    bool runInstruction(int pc);
+    void runAccess(const Op& op, bool stores);
+
+    const CompiledKernel& kernel_;
+    std::span<const ptx::Instruction> instructions_;
+    int warpsPrepared_ = 0;
+    Path* path_ = nullptr;
+    std::int64_t* steps_ = nullptr;
+    std::exception_ptr failure_;  // It cannot be thrown through compiled code.
+};
+
+}  // namespace warploupe::sim

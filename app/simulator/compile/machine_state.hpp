@@ -1,0 +1,44 @@
+#pragma once
+
+// What compiled code and the C++ around it share.
+
+#include "simulator/decode/op.hpp"
+
+namespace warploupe::sim {
+
+// An array that compiled code may reach without the interpreter. It has no bytes until it is opened.
+struct Window {
+    Word tag = 0;  // The high word of the array's start; for a shared array, its start without the low 21 bits.
+    Word bytes = 0;
+    std::byte* data = nullptr;
+};
+
+inline constexpr int windowsInSet = 64;  // An array's window is its slot modulo this.
+inline constexpr int sharedTagShift = sharedSlotBits - 1;
+// An access's own offset must be smaller than this, so that no sum of it and an index wraps round into a window.
+inline constexpr int maxWindowOffset = 1 << 20;
+inline constexpr Word maxWindowBytes = (1U << 31) - 2 * maxWindowOffset;
+
+enum WindowSet : std::uint8_t { GlobalLoads, GlobalStores, SharedLoads, SharedStores, ConstantLoads, NoWindows };
+
+// For ld or st in a state space.
+inline WindowSet windowSetOf(Space space, bool stores) {
+    if (space == Space::Generic || space == Space::Global) return stores ? GlobalStores : GlobalLoads;
+    if (space == Space::Shared) return stores ? SharedStores : SharedLoads;
+    return space == Space::Constant && !stores ? ConstantLoads : NoWindows;
+}
+
+struct MachineState {
+    Lanes activeLanes;  // `lanes` as a predicate, unless that is all of them.
+    Lanes offsets;      // Scratch for an access.
+    Context* context = nullptr;
+    std::int64_t stepsLessPc = 0;  // The block's steps less the program counter, which only a jump changes.
+    Mask lanes = 0;
+    int leader = 0;  // The first of `lanes`.
+    int joinAt = 0;
+    // Runs one instruction in the interpreter. Returns false if compiled code must stop before it.
+    bool (*interpret)(MachineState*, int pc) noexcept = nullptr;
+    std::array<std::array<Window, windowsInSet>, NoWindows> windows;
+};
+
+}  // namespace warploupe::sim
