@@ -100,7 +100,8 @@ struct ProgramLaunch {
     int earlierLaunches = 0;  // Of the same kernel.
     bool ran = false;         // False if the runtime refused it.
     bool hasFindings = false;
-    bool allocates = false;  // With malloc or new.
+    bool allocates = false;          // With malloc or new.
+    std::int64_t blocksChecked = 0;  // With the -G build.
     // Without buffers: see launchOf. Arguments past the kernel's parameters are memory that it reaches by other ways.
     Launch launch;
     std::vector<int> buffers;  // For each argument.

@@ -142,6 +142,7 @@ void addProgram(const RunReport& report, Json& json) {
     for (int i = 0; const ProgramLaunch& launch : capture.launches) {
         Json& entry = json["launches"][i];
         entry["line"] = capture.steps[capture.calls[launch.call].step].place.line;
+        entry["blocks_checked_with_debug_build"] = launch.blocksChecked;
         if (const auto compared = report.comparisons.find(i++); compared != report.comparisons.end())
             entry["card"] = {{"agrees", compared->second.differences == 0}, {"failure", compared->second.failure}};
     }

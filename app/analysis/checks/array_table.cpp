@@ -48,9 +48,7 @@ ArrayTable::ArrayTable(const SourceMap& source, sim::Memory& memory, std::span<C
 
 void ArrayTable::returnStates() {
     for (auto& [start, array] : arrays_) {
-        if (array.position < 0) continue;
-        for (std::uint8_t& state : array.states) state = std::min<std::uint8_t>(state, CopiedUndefined);
-        given_[array.position].states = std::move(array.states);
+        if (array.position >= 0) given_[array.position].states = std::move(array.states);
     }
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/checks/barrier_check.hpp"
+#include "analysis/checks/block_choice.hpp"
 #include "analysis/checks/loop_check.hpp"
 #include "analysis/checks/mark_flow.hpp"
 #include "analysis/checks/race_check.hpp"
@@ -100,6 +101,8 @@ public:
         finding.witnesses = {{fault.thread, fault.step, fault.pc, place.line}};
     }
 
+    bool hasFindings() const { return races_.hasLastingFindings(); }
+
     std::vector<Finding> finish() {
         races_.finish();
         arrays_.returnStates();
@@ -124,8 +127,12 @@ private:
 
 }  // namespace
 
+std::string printedBy(const sim::Console& console) {
+    return console.text() + (console.isCut() ? "\n[A launch may print 1 MB. The rest is left out.]\n" : "");
+}
+
 CheckResult checkGrid(const Kernel& kernel, const Grid& grid, sim::Memory& memory, std::span<CheckedArray> arrays,
-                      BlockOrder order, const Supervision& supervision) {
+                      BlockOrder order, const Supervision& supervision, const BlockChoice& choice) {
     const std::int64_t blocks = grid.blocks.count();
     if (blocks >= (std::int64_t{1} << 32) / grid.threads.count())
         throw Error("The simulator checks launches of up to 4 billion threads, and this one has more.");
@@ -136,19 +143,25 @@ CheckResult checkGrid(const Kernel& kernel, const Grid& grid, sim::Memory& memor
     sim::Block block(source.program, grid, memory, &checkers);
     CheckResult result;
     try {
-        for (std::int64_t turn = 0; turn < blocks; ++turn) {
-            block.start(grid.blocks.positionOf(blockInTurn(turn, blocks, order, memory.limits.seed)));
-            block.run(sim::Block::noLimit, supervision.stop);
-            if (supervision.onProgress && turn % 16 == 15)
-                supervision.onProgress(static_cast<double>(turn) / static_cast<double>(blocks));
+        const std::int64_t count = choice.isWhole ? blocks : std::ssize(choice.candidates);
+        for (std::int64_t i = 0; i < count; ++i) {
+            const BlockChoice::Candidate next =
+                choice.isWhole ? BlockChoice::Candidate{i, 0, true, true} : choice.candidates[i];
+            const bool hasFindings = !choice.isWhole && checkers.hasFindings();
+            if (!(hasFindings ? next.runsIfFound || result.allowanceUsed < choice.allowance : next.runsIfClean))
+                continue;
+            if (hasFindings) result.allowanceUsed += next.steps;
+            block.start(grid.blocks.positionOf(blockInTurn(next.turn, blocks, order, memory.limits.seed)));
+            if (!block.run(choice.stepLimit, supervision.stop)) break;
+            if (++result.blocksChecked % 16 == 0 && supervision.onProgress)
+                supervision.onProgress(static_cast<double>(i) / static_cast<double>(count));
         }
     } catch (const sim::Fault& fault) {
         checkers.onFault(block, fault);
         result.finished = false;
     }
     result.findings = checkers.finish();
-    result.printed = memory.console.text();
-    if (memory.console.isCut()) result.printed += "\n[A launch may print 1 MB. The rest is left out.]\n";
+    result.printed = printedBy(memory.console);
     return result;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// Runs a launch's -G build on the simulator, one block at a time, under every checker. docs/findings.md has the rules.
+// The checkers run a launch's -G build on the simulator, one block at a time. docs/findings.md has their rules.
 
 #include <span>
 
@@ -11,20 +11,27 @@
 namespace warploupe {
 
 namespace sim {
+class Console;
 class Memory;
-}
+}  // namespace sim
+struct BlockChoice;
 
 struct CheckResult {
-    std::vector<Finding> findings;  // Likely causes before their effects.
-    bool finished = true;           // False if a finding ended the launch.
-    std::string printed;            // By printf. It ends in a note if there was too much.
+    std::vector<Finding> findings;   // Likely causes before their effects.
+    bool finished = true;            // False if a finding ended the launch.
+    std::string printed;             // By printf. It ends in a note if there was too much.
+    std::int64_t blocksChecked = 0;  // Those that the checkers ran to their end.
+    std::int64_t allowanceUsed = 0;  // Of the BlockChoice's.
 };
 
-// The launch really runs on `memory`, which must be for the kernel's Build::Debug, with its parameters set.
+std::string printedBy(const sim::Console& console);
+
+// The chosen blocks really run on `memory`, which must be for the kernel's Build::Debug, with its parameters set.
 // Bad accesses are skipped, and memory.limits gives the budget and the seed. A buffer that is not among `arrays`
-// counts as initialised. The grid must be valid. Throws an Error for what the simulator cannot do, or Cancelled.
+// counts as initialised, and states come back with marks.hpp's values. The grid must be valid. Throws an Error for what
+// the simulator cannot do, or Cancelled.
 CheckResult checkGrid(const Kernel& kernel, const Grid& grid, sim::Memory& memory, std::span<CheckedArray> arrays,
-                      BlockOrder order = BlockOrder::Forward, const Supervision& supervision = {});
+                      BlockOrder order, const Supervision& supervision, const BlockChoice& choice);
 
 // What makes CUDA refuse to start the launch, if anything.
 std::optional<Finding> checkLimits(const Kernel& kernel, const Grid& grid);
@@ -39,6 +46,7 @@ struct EmptyArgument {
 };
 
 // All of the above on copies of the launch's buffers, then its textures' settings and what it left unwritten.
+// It is screened first, and if anything is found, the checkers run every block, so that counts and flags are whole.
 // Finding::bytes goes by argument.
 CheckResult checkLaunch(Device& device, const Launch& launch, std::span<const EmptyArgument> empties,
                         const Supervision& supervision = {});

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <utility>
 
-#include "analysis/checks/check.hpp"
+#include "analysis/checks/screened_run.hpp"
 #include "analysis/checks/texture_check.hpp"
-#include "analysis/replay/rerun.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "device/cards.hpp"
+#include "device/sim/simulated_device.hpp"
 
 namespace warploupe {
 namespace {
@@ -37,6 +37,7 @@ std::string cureForUnwritten(const Grid& grid, const Layout& layout, int columns
 }
 
 std::optional<Finding> findUnwritten(const Launch& launch, const CheckedArray& array, const EmptyArgument& empty) {
+    if (array.states.empty()) return std::nullopt;
     const Layout& layout = launch.arguments[empty.argument].buffer->layout;
     const int columns = empty.usedColumns > 0 ? std::min(empty.usedColumns, layout.width) : layout.width;
     const std::vector<bool> padding = paddingOf(array.element);
@@ -71,30 +72,71 @@ std::optional<Finding> findUnwritten(const Launch& launch, const CheckedArray& a
     return atKernel(launch.kernel, std::move(finding));
 }
 
-// One for each argument. Of those that share a buffer, the first stands for all.
-std::vector<CheckedArray> arraysOf(const Launch& launch, const std::vector<sim::Region>& regions,
-                                   std::span<const EmptyArgument> empties) {
+// One for each argument, without its region. Of those that share a buffer, the first stands for all.
+std::vector<CheckedArray> arraysOf(const Launch& launch, std::span<const EmptyArgument> empties) {
     const std::vector<const ptx::SourceVariable*> parameters =
         launch.kernel.module->debugInfo().parametersOf(launch.kernel.function(Build::Debug));
     std::vector<CheckedArray> arrays(launch.arguments.size());
     for (std::size_t i = 0; i < arrays.size(); ++i) {
         const Argument& argument = launch.arguments[i];
         if (!argument.buffer) continue;
-        CheckedArray& array =
-            arrays[std::ranges::find(launch.arguments, argument.buffer, &Argument::buffer) - launch.arguments.begin()];
-        array.region = regions[i];
+        CheckedArray& array = arrays[firstArgumentLike(launch, i)];
         array.isOutput = array.isOutput || argument.isOutput;
         array.isReadOnly = !array.isOutput;
         if (array.element == nullptr && parameters.size() == arrays.size())
             array.element = parameters[i]->type->element;
     }
-    for (const EmptyArgument& empty : empties) {
-        for (CheckedArray& array : arrays) {
-            if (array.region.start == regions[empty.argument].start)
-                array.states.assign(array.region.bytes, NeverWritten);
-        }
-    }
+    for (const EmptyArgument& empty : empties)
+        arrays[firstArgumentLike(launch, empty.argument)].states.assign(
+            launch.arguments[empty.argument].buffer->layout.bytes(), NeverWritten);
     return arrays;
+}
+
+// Adds what the launch's textures ask for in vain, and what it left unwritten.
+void addFindingsAfter(const Launch& launch, std::span<const CheckedArray> arrays,
+                      std::span<const EmptyArgument> empties, CheckResult& result) {
+    const auto has = [&](std::string_view kind) {
+        return std::ranges::count(result.findings, kind, &Finding::kind) > 0;
+    };
+    for (const Argument& argument : launch.arguments) {
+        std::optional<Finding> finding = has("invalid-texture") ? std::nullopt : checkTexture(argument);
+        if (finding) result.findings.push_back(atKernel(launch.kernel, std::move(*finding)));
+    }
+    // A store that was skipped as misaligned leaves a hole, which is no second mistake.
+    if (!result.finished || has("misaligned-access")) return;
+    for (const EmptyArgument& empty : empties) {
+        if (!arrays[empty.argument].isOutput) continue;
+        if (std::optional<Finding> finding = findUnwritten(launch, arrays[empty.argument], empty))
+            result.findings.push_back(std::move(*finding));
+    }
+}
+
+// Nothing if the checkers must run every block.
+std::optional<CheckResult> checkScreened(Launch launch, std::span<const EmptyArgument> empties,
+                                         const Supervision& supervision) {
+    std::vector<CheckedArray> arrays = arraysOf(launch, empties);
+    CheckHistory history;
+    const std::int64_t budget = launch.limits.budget;
+    launch.limits.budget = std::min(budget, maxBudget) / 10;  // The checkers will run an endless loop to the full.
+    ScreenedRun run(launch, arrays, history, supervision);
+    launch.limits.budget = budget;
+    CheckResult result = run.check();
+    if (!result.findings.empty() && result.blocksChecked < launch.grid.blocks.count() && !run.checksEveryBlock())
+        return std::nullopt;
+    addFindingsAfter(launch, arrays, empties, result);
+    return result;
+}
+
+CheckResult checkEveryBlock(const Launch& launch, std::span<const EmptyArgument> empties,
+                            const Supervision& supervision) {
+    std::vector<CheckedArray> arrays = arraysOf(launch, empties);
+    sim::Memory memory(launch.kernel.program(Build::Debug));
+    const std::vector<sim::Region> regions = bindLaunch(launch, memory);
+    for (std::size_t i = 0; i < regions.size(); ++i) arrays[firstArgumentLike(launch, i)].region = regions[i];
+    CheckResult result = checkGrid(launch.kernel, launch.grid, memory, arrays,
+                                   launch.order.value_or(BlockOrder::Forward), supervision, {});
+    addFindingsAfter(launch, arrays, empties, result);
+    return result;
 }
 
 }  // namespace
@@ -128,25 +170,9 @@ std::optional<Finding> checkStart(const Launch& launch) {
 CheckResult checkLaunch(Device& device, const Launch& launch, std::span<const EmptyArgument> empties,
                         const Supervision& supervision) {
     if (std::optional<Finding> finding = checkStart(launch)) return {{std::move(*finding)}, false};
-    Rerun rerun(device, launch, Build::Debug);
-    std::vector<CheckedArray> arrays = arraysOf(rerun.launch, rerun.regions, empties);
-    CheckResult result = checkGrid(launch.kernel, launch.grid, rerun.memory, arrays,
-                                   launch.order.value_or(BlockOrder::Forward), supervision);
-    const auto has = [&](std::string_view kind) {
-        return std::ranges::count(result.findings, kind, &Finding::kind) > 0;
-    };
-    for (const Argument& argument : launch.arguments) {
-        std::optional<Finding> finding = has("invalid-texture") ? std::nullopt : checkTexture(argument);
-        if (finding) result.findings.push_back(atKernel(launch.kernel, std::move(*finding)));
-    }
-    // A store that was skipped as misaligned leaves a hole, which is no second mistake.
-    if (!result.finished || has("misaligned-access")) return result;
-    for (const EmptyArgument& empty : empties) {
-        if (!arrays[empty.argument].isOutput) continue;
-        if (std::optional<Finding> finding = findUnwritten(launch, arrays[empty.argument], empty))
-            result.findings.push_back(std::move(*finding));
-    }
-    return result;
+    SimulatedDevice simulator("");
+    std::optional<CheckResult> result = checkScreened(simulator.import(device, launch), empties, supervision);
+    return result ? std::move(*result) : checkEveryBlock(simulator.import(device, launch), empties, supervision);
 }
 
 }  // namespace warploupe

@@ -9,6 +9,8 @@
 namespace warploupe {
 namespace {
 
+constexpr std::int64_t mostEarlierBlocks = 77;  // Odd, so that the block is seldom at the edge of a grid.
+
 // Counts the lanes that idle while others of their warp work, and finds the branch that parts the most.
 struct DivergenceCounter final : sim::Observer {
     explicit DivergenceCounter(const SourceMap& map) : Observer({.instructions = true}), source(map) {}
@@ -77,7 +79,11 @@ std::vector<Finding> findHints(Device& device, const Launch& launch, const std::
                                "Warps have 32 lanes. Give a block a multiple of 32 threads, such as 256 or 16 x 16."));
     }
     const Step step{launch};
-    const Dim3 middle{(grid.blocks.x - 1) / 2, (grid.blocks.y - 1) / 2, (grid.blocks.z - 1) / 2};
+    Dim3 middle{(grid.blocks.x - 1) / 2, (grid.blocks.y - 1) / 2, (grid.blocks.z - 1) / 2};
+    // All blocks before it may have to run first.
+    if (grid.blocks.indexOf(middle) > mostEarlierBlocks && blockCommunicates(device, launch, middle, stop))
+        middle = grid.blocks.positionOf(blockInTurn(mostEarlierBlocks, grid.blocks.count(),
+                                                    launch.order.value_or(BlockOrder::Forward), launch.limits.seed));
     Replay replay(device, step, middle, stop, Build::Optimised);
     DivergenceCounter counter(replay.source());
     if (!replay.run(counter, defaultStepBudget, stop) || !replay.fault().empty()) return hints;

@@ -155,14 +155,17 @@ void RaceCheck::write(const Visit& now, HistoryPage& page, std::size_t cell, std
         report(last, false, now);
     }
     // A store that changes nothing cannot spoil a read.
-    for (int i = 0; !repeats && !page.reads.empty() && i < 2; ++i) {
-        const Touch& reader = i == 0 ? page.reads[cell].farthest : page.reads[cell].latest;
-        if (traits_[now.context.pc].mayLeaveAlone && reader.place != 0 &&
-            order.distance(reader.thread, now.touch.thread) == 0)
-            peeks_.insert(log_.placeAt(static_cast<int>(reader.place) - 1));
-        if (!conflicts(reader, true, now)) continue;
-        report(reader, true, now);
-        break;
+    if (!repeats && !page.reads.empty()) {
+        const auto& [latest, farthest] = page.reads[cell];
+        for (const Touch& reader : {farthest, latest}) {
+            if (traits_[now.context.pc].mayLeaveAlone && reader.place != 0 &&
+                order.distance(reader.thread, now.touch.thread) == 0)
+                peeks_.insert(log_.placeAt(static_cast<int>(reader.place) - 1));
+        }
+        if (conflicts(farthest, true, now))
+            report(farthest, true, now);
+        else if (conflicts(latest, true, now))
+            report(latest, true, now);
     }
     last = {now.touch, value};
     last.flags |= agreement;
@@ -207,9 +210,12 @@ void RaceCheck::explain(Finding& finding, const Touch& earlier, bool wasRead, co
                                ((earlier.flags | now.touch.flags) & Touch::Atomic) != 0, now.array.region.space);
 }
 
+bool RaceCheck::hasLastingFindings() const {
+    return std::ranges::any_of(log_.findings, [&](const auto& entry) { return !isHarmless(entry.first); });
+}
+
 void RaceCheck::finish() {
-    std::erase_if(log_.findings,
-                  [&](const auto& entry) { return entry.first.kind == "race" && peeks_.contains(entry.first.other); });
+    std::erase_if(log_.findings, [&](const auto& entry) { return isHarmless(entry.first); });
 }
 
 }  // namespace warploupe

@@ -17,6 +17,8 @@ public:
     void onAccess(const sim::Context& context, const sim::Access& access);
     void onFetch(const sim::Context& context, const sim::Fetch& fetch);
     void onFree(sim::Address start) { histories_.erase(start); }
+    // Whether the log has any finding that finish() would leave, as things stand.
+    bool hasLastingFindings() const;
     // Withdraws what turned out to be harmless.
     void finish();
 
@@ -35,6 +37,7 @@ private:
         Touch touch;
     };
 
+    bool isHarmless(const FindingLog::Key& key) const { return key.kind == "race" && peeks_.contains(key.other); }
     void visit(const sim::Context& context, const sim::Access& access, const KnownArray& array);
     HistoryPage& prepare(std::vector<HistoryPage>& pages, const sim::Access& access, std::size_t byte);
     void read(const Visit& now, HistoryPage& page, std::size_t cell);

@@ -27,6 +27,13 @@ sim::Mask lanesClampedByMistake(const sim::Fetch& fetch, int axis) {
 
 }  // namespace
 
+bool isDoubtfulFetch(const ptx::Traits& traits, const sim::Fetch& fetch) {
+    bool isDoubtful = (traits.types[0] == ptx::Type::F32) != fetch.texture.returnsFloats();
+    for (int axis = 0; axis < fetch.texture.dimensions; ++axis)
+        isDoubtful = isDoubtful || lanesClampedByMistake(fetch, axis) != 0;
+    return isDoubtful;
+}
+
 void checkFetch(FindingLog& log, ArrayTable& arrays, const sim::Context& context, const sim::Fetch& fetch) {
     const sim::Texture& texture = fetch.texture;
     const auto report = [&](sim::Mask lanes, const auto& describeDeed, const char* cure) {

@@ -93,12 +93,14 @@ void performLaunch(Runtime& runtime, ProgramLaunch& made) {
     LaunchOutcome outcome = runLaunch({.name = made.name,
                                        .launch = running,
                                        .allocations = bound,
+                                       .history = runtime.checkHistories[&launch.kernel.program()],
                                        .checks = runtime.options.checksKernels,
                                        .isLibrary = runtime.site->isLibrary,
                                        .isFirst = made.earlierLaunches == 0,
                                        .stop = runtime.stop});
 
     launch.order = outcome.order;
+    made.blocksChecked = outcome.blocksChecked;
     made.allocates = outcome.heap->made > launch.heap->made;
     runtime.memory.heap = outcome.heap;
     runtime.streams.addTime(outcome.seconds);

@@ -8,6 +8,10 @@
 
 #include "capture/runtime/allocation.hpp"
 
+namespace warploupe {
+struct CheckHistory;
+}
+
 namespace warploupe::runtime {
 
 struct LaunchTask {
@@ -16,6 +20,7 @@ struct LaunchTask {
     const Launch& launch;
     // The memory behind each argument, or null. The run updates `states` in these, and nothing else.
     std::span<Allocation* const> allocations;
+    std::shared_ptr<CheckHistory>& history;  // The kernel's. It is null until the run makes it.
     bool checks = true;
     bool isLibrary = false;  // Thrust or CUB made the launch.
     bool isFirst = true;     // No earlier launch had this kernel.
@@ -38,7 +43,8 @@ struct LaunchOutcome {
     std::string failedAssertion;
     std::shared_ptr<const sim::Heap::State> heap;  // As the launch left it.
     std::optional<BlockOrder> order;               // For Launch::order, so that a replay gives the same results.
-    double seconds = 0;                            // Spent simulating, without the checks.
+    double seconds = 0;                            // Spent running the optimised code.
+    std::int64_t blocksChecked = 0;                // With the -G build. The screen sees them all.
 };
 
 // Throws Cancelled, or an Error for what the simulator does not model. A kernel's fault is an outcome.

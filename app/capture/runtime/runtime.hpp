@@ -6,6 +6,7 @@
 #include "capture/runtime/address_space.hpp"
 #include "capture/runtime/call_sites.hpp"
 #include "capture/runtime/entry_points.hpp"
+#include "capture/runtime/launch_run.hpp"
 #include "capture/runtime/module_registry.hpp"
 #include "capture/runtime/recorder.hpp"
 #include "capture/runtime/refusal.hpp"
@@ -88,6 +89,7 @@ public:
     Stack stack;
 
     PendingResults pending;
+    std::map<const sim::Program*, std::shared_ptr<CheckHistory>> checkHistories;
     std::map<int, HostThread> threads;
     std::map<int, std::size_t> limits;            // By cudaLimit.
     std::map<std::string, Address> keptStrings;   // The names of errors, where the program has been given them.

@@ -1,0 +1,293 @@
+#include "analysis/checks/screen/block_screen.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "analysis/checks/texture_check.hpp"
+#include "analysis/replay/fetches.hpp"
+
+namespace warploupe::screen {
+namespace {
+
+using sim::AccessKind;
+
+std::uint64_t mix(std::uint64_t hash, std::uint64_t value) {
+    hash = (hash ^ value) * 0x9e37'79b9'7f4a'7c15;
+    return (hash ^ hash >> 29) + 1;
+}
+
+int shiftOf(std::size_t bytes) { return std::countr_zero(bytes); }
+
+// The lowest bit of each of the first so many cells.
+LineKinds firstCells(int cells) { return inEveryCell >> 4 * (cellsInLine - cells); }
+
+Kinds kindsAmong(LineKinds line, LineKinds cells) {
+    line &= cells * 15;
+    for (const int shift : {32, 16, 8, 4}) line |= line >> shift;
+    return line & 15;
+}
+
+bool isUnset(const std::uint8_t* states, std::size_t bytes) {
+    return std::any_of(states, states + bytes, [](std::uint8_t state) { return state != Defined; });
+}
+
+// Whether a lane stores what is there already, or what the last lane before it with that address is storing.
+bool changesNothing(const sim::Context& context, const sim::Access& access, int lane) {
+    const sim::Op& op = context.block->program().ops[context.pc];
+    const std::size_t piece = access.bytes / op.count;
+    int before = lane - 1;
+    while (before >= 0 && ((access.lanes >> before & 1) == 0 || access.offsets[before] != access.offsets[lane]))
+        --before;
+    for (int i = 0; i < op.count; ++i) {
+        const sim::Lanes& values = *context[op.operands[i + 1]];
+        const void* old = access.region.data + access.offsets[lane] + i * piece;
+        if (std::memcmp(&values[lane], before >= 0 ? &values[before] : old, piece) != 0) return false;
+    }
+    return true;
+}
+
+}  // namespace
+
+BlockScreen::BlockScreen(Screen& screen)
+    : Observer({.reads = true, .writes = true}), screen_(screen), rules_(screen.rules) {}
+
+void BlockScreen::onBlockStart(const sim::Block& block) {
+    const std::vector<sim::SharedArray>& arrays = block.program().sharedArrays;
+    shared_.resize(arrays.size());
+    for (std::size_t slot = 1; slot < arrays.size(); ++slot) {
+        SharedArray& array = shared_[slot];
+        if (blocksStarted_ == 0) array.cellShift = screen_.sharedCellShift(static_cast<int>(slot));
+        array.unsetCells = (arrays[slot].dynamic ? block.grid().sharedBytes : arrays[slot].bytes) >> array.cellShift;
+        array.lines.resize(array.unsetCells / cellsInLine + 1);
+        for (Line& line : array.lines) line.kinds = 0;
+    }
+    stacks_.resize(block.warps().size());
+    for (std::vector<sim::Mask>& stack : stacks_) stack.clear();
+    ++blocksStarted_;
+    ++interval_;
+    history_ = causes_ = fences_ = 0;
+    hasAcquired_ = onlyReadsShared_ = false;
+}
+
+void BlockScreen::suspect(Cause cause, int pc, int warp, sim::Mask lanes) {
+    const std::size_t site = static_cast<std::size_t>(pc) * CauseCount + cause;
+    history_ = mix(mix(history_, site * sim::warpSize + warp), lanes);
+    lastSuspected_.resize(rules_.instructions.size() * CauseCount);
+    if (std::exchange(lastSuspected_[site], blocksStarted_) != blocksStarted_) causes_ += mix(1, site);
+}
+
+inline Kinds BlockScreen::touch(Line& line, int firstCell, int cells, int thread, Kinds kinds) {
+    if (std::exchange(line.interval, interval_) != interval_) line.cells = {};
+    Kinds unordered = 0;
+    for (int cell = firstCell; cell < firstCell + cells; ++cell)
+        unordered |= line.cells[cell].touch(thread, warpSyncs_[thread / sim::warpSize], kinds);
+    return unordered;
+}
+
+// Threads may all store one value.
+bool BlockScreen::races(const sim::Context& context, const sim::Access& access, int lane, Kinds unordered) const {
+    const bool mayRepeat = rules_.instructions[context.pc].kinds == PlainWrite && (unordered & anyWrite) == PlainWrite;
+    return !mayRepeat || !changesNothing(context, access, lane);
+}
+
+BlockScreen::Doubts BlockScreen::visitGlobal(const sim::Context& context, const sim::Access& access, Watch& watch) {
+    const Rules::Instruction& instruction = rules_.instructions[context.pc];
+    const bool writes = access.kind != AccessKind::Load;
+    const bool mayReadUnset =
+        watch.states != nullptr && access.kind != AccessKind::Store && !instruction.traits.exchanges;
+    if (const Watch::State state = watch.state;
+        state == Watch::State::Untouched || (writes && state == Watch::State::OnlyRead))
+        screen_.settle(watch, writes, shiftOf(access.bytes));
+    Doubts doubts;
+    if (watch.state == Watch::State::OnlyRead) {
+        sim::forEachLane(mayReadUnset ? access.lanes : 0, [&](int lane) {
+            if (isUnset(watch.states + access.offsets[lane], access.bytes)) doubts.unset |= 1U << lane;
+        });
+        return doubts;
+    }
+    const int shift = watch.cellShift;
+    if (shiftOf(access.bytes) < shift) screen_.startAgainWithCells(watch.region, shiftOf(access.bytes));
+    const auto slot = static_cast<std::uint32_t>(watch.region.start >> sim::slotBits);
+    const auto cells = static_cast<int>(access.bytes >> shift);
+    const Kinds kinds = instruction.kinds;
+    const Kinds racing = racingWith(kinds);
+    Line* line = nullptr;
+    // What earlier blocks did to the line, and the part of that which this one is not sure to see. On several cores
+    // both stay 0: blocks that meet are then found out as they end.
+    LineKinds earlier = 0;
+    LineKinds unseen = 0;
+    sim::forEachLane(access.lanes, [&](int lane) {
+        const std::size_t cell = access.offsets[lane] >> shift;
+        if (const auto number = static_cast<std::uint32_t>(cell / cellsInLine);
+            line == nullptr || line->number != number) {
+            line = &footprint_.lineOf(slot, number);
+            if (std::exchange(line->fences, fences_) != fences_) line->unfenced = 0;
+            if (writes) watch.saved.save(access.offsets[lane]);
+            if (screen_.isOrdered) earlier = watch.touched()[number];
+            unseen = earlier != 0 && hasAcquired_ && rules_.hasFence ? watch.unfenced()[number] : earlier;
+        }
+        const auto first = static_cast<int>(cell % cellsInLine);
+        const LineKinds own = firstCells(cells) << 4 * first;
+        if (mayReadUnset && (own & ~cellsWith(line->kinds | earlier, anyWrite)) != 0 &&
+            isUnset(watch.states + access.offsets[lane], access.bytes))
+            doubts.unset |= 1U << lane;
+        line->kinds |= own * kinds;
+        line->unfenced |= own * kinds;
+        const Kinds unordered = touch(*line, first, cells, context.warp->index * sim::warpSize + lane, kinds);
+        if ((unordered & racing) == 0 && (earlier & own * 15) == 0) return;
+        if ((kinds & anyRead) != 0 && (earlier & own * anyWrite) != 0) verdict_.blocksCommunicate = true;
+        const Kinds ofOthers = kindsAmong(unseen, own) & racing;
+        if (((unordered & racing) | ofOthers) == 0 || !races(context, access, lane, unordered | ofOthers)) return;
+        doubts.racing |= 1U << lane;
+        if (ofOthers != 0) verdict_.blocksCommunicate = true;
+    });
+    return doubts;
+}
+
+BlockScreen::Doubts BlockScreen::visitShared(const sim::Context& context, const sim::Access& access) {
+    const Rules::Instruction& instruction = rules_.instructions[context.pc];
+    SharedArray& array = shared_[sharedSlotOf(access.region)];
+    const int shift = array.cellShift;
+    if (shiftOf(access.bytes) < shift) screen_.startAgainWithCells(access.region, shiftOf(access.bytes));
+    const auto cells = static_cast<int>(access.bytes >> shift);
+    const bool reads = access.kind != AccessKind::Store && !instruction.traits.exchanges;
+    const Kinds kinds = instruction.kinds;
+    const Kinds racing = racingWith(kinds);
+    Doubts doubts;
+    sim::forEachLane(onlyReadsShared_ && array.unsetCells == 0 ? 0 : access.lanes, [&](int lane) {
+        const std::size_t cell = access.offsets[lane] >> shift;
+        Line& line = array.lines[cell / cellsInLine];
+        const auto first = static_cast<int>(cell % cellsInLine);
+        // Here a line's kinds only say which cells are set.
+        if (const LineKinds unset = firstCells(cells) << 4 * first & ~line.kinds; unset != 0) {
+            if (reads) doubts.unset |= 1U << lane;
+            if (access.kind != AccessKind::Load) {
+                array.unsetCells -= cells == 1 ? 1 : std::popcount(unset);
+                line.kinds |= unset;
+            }
+        }
+        if (onlyReadsShared_) return;
+        const Kinds unordered = touch(line, first, cells, context.warp->index * sim::warpSize + lane, kinds);
+        if ((unordered & racing) != 0 && races(context, access, lane, unordered)) doubts.racing |= 1U << lane;
+    });
+    return doubts;
+}
+
+// Returns the lanes that read a word of their stack that they have not set.
+sim::Mask BlockScreen::visitStack(const sim::Context& context, const sim::Access& access) {
+    std::vector<sim::Mask>& set = stacks_[context.warp->index];
+    set.resize(context.warp->local.size());
+    sim::Mask unset = 0;
+    const auto visit = [&](sim::Address offset, sim::Mask lanes) {
+        for (std::size_t word = offset / 4; word <= (offset + access.bytes - 1) / 4; ++word) {
+            if (access.kind == AccessKind::Store) set[word] |= lanes;
+            unset |= lanes & ~set[word];
+        }
+    };
+    if (access.uniform) visit(access.offsets[sim::firstLane(access.lanes)], access.lanes);
+    sim::forEachLane(access.uniform ? 0 : access.lanes, [&](int lane) { visit(access.offsets[lane], 1U << lane); });
+    return rules_.instructions[context.pc].traits.space == ptx::Space::Param ? 0 : unset;  // printf's result is one.
+}
+
+void BlockScreen::onAccess(const sim::Context& context, const sim::Access& access) {
+    screen_.uses.onAccess(context, access);
+    Doubts doubts;
+    if (Watch* watch = screen_.watchOf(access.region.start))
+        doubts = visitGlobal(context, access, *watch);
+    else if (access.region.start >= sim::heapWindow)
+        verdict_.usesHeap = true;
+    else if (access.region.space == ptx::Space::Shared && !rules_.isLibraryCode)
+        doubts = visitShared(context, access);
+    else if (access.region.space == ptx::Space::Local && !rules_.isLibraryCode)
+        doubts.unset = visitStack(context, access);
+    if (doubts.unset != 0) suspect(UnsetRead, context.pc, context.warp->index, doubts.unset);
+    if (doubts.racing != 0 && !rules_.isLibraryCode) suspect(Race, context.pc, context.warp->index, doubts.racing);
+    const ptx::Traits& traits = rules_.instructions[context.pc].traits;
+    if (traits.releases && traits.writesMemory()) ++fences_;
+    if (access.kind != AccessKind::Store && (traits.isStrong || traits.isVolatile) &&
+        access.region.space != ptx::Space::Local)
+        hasAcquired_ = true;
+}
+
+bool BlockScreen::hasSeenEnough(const sim::Region& region, AccessKind kind) {
+    if (region.space == ptx::Space::Shared)
+        return rules_.isLibraryCode || (onlyReadsShared_ && shared_[sharedSlotOf(region)].unsetCells == 0);
+    const Watch* watch = screen_.watchOf(region.start);
+    return kind == AccessKind::Load && screen_.uses.hasSeenEnough(region, kind) &&
+           (watch == nullptr || (watch->state == Watch::State::OnlyRead && watch->states == nullptr));
+}
+
+void BlockScreen::onFetch(const sim::Context& context, const sim::Fetch& fetch) {
+    screen_.uses.onFetch(context, fetch);
+    if (isDoubtfulFetch(rules_.instructions[context.pc].traits, fetch)) suspect(DoubtfulFetch, context.pc, 0, 0);
+    const sim::Region& texels = fetch.texture.texels;
+    if (hasSeenEnough(texels, AccessKind::Load)) return;
+    std::array<sim::Address, sim::warpSize> offsets{};
+    sim::forEachLane(fetch.lanes, [&](int lane) {
+        forEachTexel(fetch, lane, [&](std::size_t byte) {
+            offsets[lane] = byte;
+            onAccess(context, {AccessKind::Load, texels, offsets, 1U << lane, fetch.texture.format.bytes()});
+        });
+    });
+}
+
+void BlockScreen::onBadAccess(const sim::Context& context, const sim::Access& access) {
+    screen_.uses.onBadAccess(context, access);
+    suspect(BadAccess, context.pc, context.warp->index, access.lanes);
+}
+
+void BlockScreen::onWarpSync(const sim::Context& context) {
+    const int warp = context.warp->index;
+    if (context.lanes != sim::allLanes && !rules_.isLibraryCode &&
+        rules_.instructions[context.pc].traits.is(ptx::Operation::Shuffle))
+        suspect(PartialShuffle, context.pc, warp, context.lanes);
+    const sim::Op& op = context.block->program().ops[context.pc];
+    if (op.run != nullptr || context.lanes != context.warp->alive()) return;
+    const sim::Mask members = (*context[op.operands[sim::memberOperand]])[sim::firstLane(context.lanes)];
+    if (members == sim::allLanes) ++warpSyncs_[warp];
+}
+
+void BlockScreen::onBarrier(const sim::Block& block) {
+    ++interval_;
+    int pc = -1;
+    bool isOneBarrier = true;
+    std::int64_t waiting = 0;
+    for (const sim::Warp& warp : block.warps()) {
+        for (const sim::Path& path : warp.paths) {
+            if (path.wait != sim::Wait::Barrier) continue;
+            isOneBarrier = isOneBarrier && (pc < 0 || pc == path.pc);
+            pc = path.pc;
+            waiting += path.lanes == sim::allLanes ? sim::warpSize : std::popcount(path.lanes);
+        }
+    }
+    onlyReadsShared_ = isOneBarrier && rules_.instructions[pc].startsReading;
+    if ((!isOneBarrier || waiting < block.grid().threads.count()) && !rules_.isLibraryCode)
+        suspect(SplitBarrier, pc, isOneBarrier ? 0 : 1, static_cast<sim::Mask>(waiting));
+}
+
+void BlockScreen::publishFootprint() {
+    for (const Line& line : footprint_.lines()) {
+        const Watch& watch = *screen_.watchOf(sim::slotStart(static_cast<int>(line.slot), sim::slotBits));
+        LineKinds& touched = watch.touched()[line.number];
+        if (screen_.isOrdered) {
+            touched |= line.kinds;
+            if (rules_.hasFence && line.fences == fences_) watch.unfenced()[line.number] |= line.unfenced;
+            continue;
+        }
+        const LineKinds others = std::atomic_ref(touched).fetch_or(line.kinds, std::memory_order_relaxed);
+        if ((cellsWith(others, 15) & cellsWith(line.kinds, 15) & cellsWith(others | line.kinds, anyWrite)) != 0)
+            screen_.startAgainInOrder();
+    }
+    footprint_.clear();
+}
+
+void BlockScreen::onBlockEnd(const sim::Block& block) {
+    publishFootprint();
+    const std::int64_t turn = screen_.isOrdered ? blocksStarted_ - 1 : block.grid().blocks.indexOf(block.index());
+    const std::uint64_t key = mix(history_, static_cast<std::uint64_t>(block.steps()));
+    ++verdict_.groups.try_emplace(key, turn, 0, block.steps(), causes_).first->second.blocks;
+    if (causes_ != 0) verdict_.suspects.push_back({turn, key});
+}
+
+}  // namespace warploupe::screen

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <vector>
+
+#include "analysis/checks/screen/footprint.hpp"
+#include "device/kernel.hpp"
+
+namespace warploupe::screen {
+
+// What the screen works out once about a kernel's optimised code.
+struct Rules {
+    struct Instruction {
+        ptx::Traits traits;
+        Kinds kinds = 0;             // Of its access to memory.
+        bool startsReading = false;  // A barrier, after which nothing can write shared memory before the next.
+    };
+
+    explicit Rules(const Kernel& kernel);
+
+    std::vector<Instruction> instructions;  // By program counter.
+    bool hasFence = false;
+    // None of its lines is the user's. The checkers then report only bad accesses, and pass unset bytes on.
+    bool isLibraryCode = false;
+};
+
+}  // namespace warploupe::screen

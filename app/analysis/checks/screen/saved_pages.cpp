@@ -1,0 +1,46 @@
+#include "analysis/checks/screen/saved_pages.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <thread>
+
+#include "base/parallel.hpp"
+
+namespace warploupe {
+
+void SavedPages::prepare() {
+    if (!states_.empty()) return;
+    copies_ = ZeroedMemory(buffer_.size());
+    states_ = std::vector<std::atomic<State>>(buffer_.size() / pageBytes + 1);
+}
+
+void SavedPages::savePage(std::size_t page) {
+    if (State expected = Untouched; states_[page].compare_exchange_strong(expected, BeingSaved)) {
+        std::ranges::copy(pageOfBuffer(page), copies_.data() + page * pageBytes);
+        states_[page].store(Saved, std::memory_order_release);
+    }
+    while (states_[page].load(std::memory_order_acquire) != Saved) std::this_thread::yield();
+}
+
+void SavedPages::exchange() {
+    parallelFor(static_cast<int>(states_.size()), [&](int page) {
+        if (states_[page] != Saved) return;
+        const std::span<std::byte> live = pageOfBuffer(page);
+        std::byte* copy = copies_.data() + page * pageBytes;
+        std::array<std::byte, pageBytes> held;
+        std::memcpy(held.data(), copy, live.size());
+        std::memcpy(copy, live.data(), live.size());
+        std::memcpy(live.data(), held.data(), live.size());
+    });
+}
+
+std::byte* SavedPages::at(std::size_t offset, bool forWriting) {
+    if (forWriting) {
+        prepare();
+        save(offset);
+    }
+    const bool isSaved = !states_.empty() && states_[offset / pageBytes].load(std::memory_order_relaxed) == Saved;
+    return (isSaved ? copies_.data() : buffer_.data()) + offset;
+}
+
+}  // namespace warploupe

@@ -1,0 +1,137 @@
+#include "analysis/checks/screened_run.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "base/parallel.hpp"
+#include "device/sim/simulated_device.hpp"
+
+namespace warploupe {
+namespace {
+
+constexpr std::size_t statesAtOnce = 1 << 18;
+
+bool areAllDefined(std::span<const std::uint8_t> states) {
+    return states.empty() || (states[0] == Defined && std::memcmp(&states[0], &states[0] + 1, states.size() - 1) == 0);
+}
+
+void dropIfAllDefined(std::vector<std::uint8_t>& states) {
+    if (areAllDefined(states)) states = std::vector<std::uint8_t>();
+}
+
+// What the checkers stored undefined has a mark above CopiedUndefined, which means nothing after the launch.
+// What else the launch wrote is defined: a block that had read unset bytes would have been a suspect.
+void settleStates(std::span<std::uint8_t> states, bool areWritten) {
+    if (areAllDefined(states)) return;
+    for (std::uint8_t& state : states)
+        state = state > CopiedUndefined ? std::uint8_t{CopiedUndefined} : areWritten ? std::uint8_t{Defined} : state;
+}
+
+// For a stretch that starts at a line.
+void settleStates(std::span<std::uint8_t> states, std::size_t start, const screen::Watch& watch) {
+    const std::size_t cellBytes = std::size_t{1} << watch.cellShift;
+    const std::size_t lineBytes = cellBytes * screen::cellsInLine;
+    for (std::size_t at = 0; at < states.size(); at += lineBytes) {
+        const std::span<std::uint8_t> line = states.subspan(at, std::min(lineBytes, states.size() - at));
+        const screen::LineKinds written =
+            screen::cellsWith(watch.touched()[(start + at) / lineBytes], screen::anyWrite);
+        if (written == 0 || written == screen::inEveryCell) {
+            settleStates(line, written != 0);
+            continue;
+        }
+        for (std::size_t i = 0; i < line.size(); ++i)
+            settleStates(line.subspan(i, 1), (written >> i / cellBytes * 4 & 1) != 0);
+    }
+}
+
+}  // namespace
+
+ScreenedRun::ScreenedRun(const Launch& launch, std::span<CheckedArray> arrays, CheckHistory& history,
+                         const Supervision& supervision)
+    : launch_(launch), arrays_(arrays), history_(history), supervision_(supervision) {
+    if (!history.rules) history.rules.emplace(launch.kernel);
+    for (CheckedArray& array : arrays) dropIfAllDefined(array.states);
+    while (!tryRunning()) screen_->exchangePages();
+    verdict_ = screen_->verdict();
+    const bool allocates = memory_->heap->state.made > (launch.heap ? launch.heap->made : 0);
+    if (!fault_ && !verdict_.usesHeap && !allocates)
+        choice_ = history.chooser.choose(verdict_, launch.grid.blocks.count(), !history.rules->isLibraryCode);
+}
+
+bool ScreenedRun::tryRunning() {
+    const sim::Program& program = launch_.kernel.program();
+    order_ = launch_.order;
+    if (!order_ && (program.dependsOnBlockOrder || history_.presumptions.blocksMeet)) order_ = BlockOrder::Forward;
+    screen_.reset();
+    memory_ = std::make_unique<sim::Memory>(program);
+    const std::vector<sim::Region> regions = bindLaunch(launch_, *memory_);
+    memory_->limits.skipsBadAccesses = true;
+    for (std::size_t i = 0; i < regions.size(); ++i) {
+        arrays_[firstArgumentLike(launch_, i)].region = regions[i];
+    }
+    screen_ =
+        std::make_unique<screen::Screen>(*history_.rules, history_.presumptions, *memory_, arrays_, order_.has_value());
+    try {
+        sim::runGrid(program, launch_.grid, *memory_,
+                     {order_, screen_.get(), supervision_.stop, supervision_.onProgress});
+    } catch (const screen::StartAgain&) {
+        return false;
+    } catch (const sim::Fault& fault) {
+        // Whether it fails may depend on what a block on another core had written.
+        if (!order_ && std::string_view(fault.kind) != "endless-loop") {
+            history_.presumptions.blocksMeet = true;
+            return false;
+        }
+        fault_ = fault;
+    }
+    return true;
+}
+
+void ScreenedRun::withInputs(const std::function<void()>& look) {
+    screen_->exchangePages();
+    look();
+    screen_->exchangePages();
+}
+
+CheckResult ScreenedRun::runCheckers() {
+    const auto positionOf = [&](const Argument& argument) { return &argument - launch_.arguments.data(); };
+    std::deque<SavedPages> constants;
+    sim::Memory memory(launch_.kernel.program(Build::Debug));
+    const std::vector<sim::Region> regions = bindLaunch(launch_, memory, [&](const Argument& argument) {
+        const sim::Region& ran = arrays_[positionOf(argument)].region;
+        screen::Watch* watch = screen_->watchOf(ran.start);
+        return memory.map(argument.name, ran.bytes,
+                          watch != nullptr ? watch->saved : constants.emplace_back(std::span(ran.data, ran.bytes)));
+    });
+    std::vector<sim::Region> optimised;
+    for (std::size_t i = 0; i < regions.size(); ++i) {
+        optimised.push_back(arrays_[i].region);
+        if (optimised[i].space != ptx::Space::Generic) arrays_[i].region = regions[i];
+    }
+    CheckResult result = checkGrid(launch_.kernel, launch_.grid, memory, arrays_, order_.value_or(BlockOrder::Forward),
+                                   supervision_, choice_);
+    for (std::size_t i = 0; i < regions.size(); ++i) arrays_[i].region = optimised[i];
+    return result;
+}
+
+CheckResult ScreenedRun::check() {
+    CheckResult result = needsDebugBuild() ? runCheckers() : CheckResult{};
+    history_.chooser.charge(result.allowanceUsed);
+    if (result.findings.empty()) history_.chooser.noteClean(verdict_);
+    if (!choice_.isWhole) result.printed = printedBy(memory_->console);
+    for (CheckedArray& array : arrays_) {
+        const screen::Watch* watch = choice_.isWhole ? nullptr : screen_->watchOf(array.region.start);
+        const bool isRecorded = watch != nullptr && watch->state == screen::Watch::State::Recorded;
+        const std::span<std::uint8_t> states = array.states;
+        if (!isRecorded && !needsDebugBuild()) continue;
+        parallelFor(static_cast<int>((states.size() + statesAtOnce - 1) / statesAtOnce), [&](int part) {
+            const std::size_t start = part * statesAtOnce;
+            const std::span<std::uint8_t> some = states.subspan(start, std::min(statesAtOnce, states.size() - start));
+            isRecorded ? settleStates(some, start, *watch) : settleStates(some, false);
+        });
+        dropIfAllDefined(array.states);
+    }
+    return result;
+}
+
+}  // namespace warploupe
