@@ -76,9 +76,14 @@ static void release(Buffer buffer) { cudaFree(buffer); }
 static void waitForDevice() { cudaDeviceSynchronize(); }
 
 // With a thread for each of width x height elements.
-#define LAUNCH(kernel, width, height, ...)                                           \
-    kernel < < < height > 1 ? dim3(width / tile, height / tile) : dim3(width / 256), \
-        height > 1 ? dim3(tile, tile) : dim3(256) >>> (__VA_ARGS__)
+template <typename Kernel, typename... Arguments>
+static void launch(Kernel kernel, int width, int height, Arguments... arguments) {
+    const dim3 block = height > 1 ? dim3(tile, tile) : dim3(256);
+    const dim3 grid(width / block.x, height / block.y);
+    kernel<<<grid, block>>>(arguments...);
+}
+
+#define LAUNCH launch
 #elif defined(KERNELS)
 #include "opencl.hpp"
 #endif
