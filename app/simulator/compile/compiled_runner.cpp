@@ -36,22 +36,12 @@ CompiledRunner::CompiledRunner(const CompiledKernel& kernel)
     };
 }
 
-void CompiledRunner::startWarp(Context first, Dim3 blockIndex) {
-    Warp& warp = *first.warp;
-    const auto runAhead = [&](Variation variation) {
-        first.lanes = allLanes;
-        for (const int pc : kernel_.ahead[variation]) {
-            first.pc = pc;
-            kernel_.program.ops[pc].run(first, kernel_.program.ops[pc]);
-        }
-    };
-    if (warp.index == 0 || kernel_.readsBlockIndex) warp.fillVector(BlockIndex, blockIndex);
-    for (const Word plane : kernel_.zeroedPlanes) warp.registers[plane] = {};
-    if (warp.index == warpsPrepared_) {
-        if (warpsPrepared_++ == 0) runAhead(PerLaunch);
-        runAhead(PerThread);
+void CompiledRunner::runAhead(Context&& warp, Variation variation) const {
+    warp.lanes = allLanes;
+    for (const int pc : kernel_.ahead[variation]) {
+        warp.pc = pc;
+        kernel_.program.ops[pc].run(warp, kernel_.program.ops[pc]);
     }
-    if (warp.index == 0) runAhead(PerBlock);
 }
 
 void CompiledRunner::closeSharedWindows() {

@@ -16,8 +16,15 @@ public:
 
     const CompiledKernel& kernel() const { return kernel_; }
 
-    // Gives a warp's registers what the code expects at a block's start. The first warp must come first.
-    void startWarp(Context first, Dim3 blockIndex);
+    // Gives a warp's registers what the code expects at a block's start.
+    void startWarp(Warp& warp, Dim3 blockIndex) const {
+        if (warp.index == 0 || kernel_.readsBlockIndex) warp.fillVector(BlockIndex, blockIndex);
+        for (const Word plane : kernel_.zeroedPlanes) warp.registers[plane] = {};
+    }
+    // Then this computes the values that vary in that way. All but PerThread are for the first warp alone.
+    void runAhead(Context&& warp, Variation variation) const;
+    // True only the first time: after that, only PerBlock values need computing.
+    bool isFirstBlock() { return !std::exchange(hasStarted_, true); }
     // From now on the observer is asked again which accesses to shared memory it wants.
     void closeSharedWindows();
 
@@ -41,7 +48,7 @@ private:
 
     const CompiledKernel& kernel_;
     std::span<const ptx::Instruction> instructions_;
-    int warpsPrepared_ = 0;
+    bool hasStarted_ = false;
     Path* path_ = nullptr;
     std::int64_t* steps_ = nullptr;
     std::exception_ptr failure_;  // It cannot be thrown through compiled code.

@@ -94,7 +94,7 @@ void Block::start(Dim3 index) {
         const std::int64_t threads =
             std::min<std::int64_t>(warpSize, grid_.threads.count() - std::int64_t{warp.index} * warpSize);
         warp.paths.clear();
-        warp.paths.push_back({.lanes = allLanes >> (warpSize - threads)});
+        warp.paths.emplace_back().lanes = allLanes >> (warpSize - threads);
         warp.loopsLeft = loopsPerTurn;
         warp.polled = false;
         warp.clockPc = -1;
@@ -102,13 +102,23 @@ void Block::start(Dim3 index) {
         warp.local.clear();
         if (kernel.frameBytes + kernel.outgoingBytes > 0) reserveFrame(warp, {});
         if (runner_ != nullptr) {
-            runner_->startWarp(contextOf(warp, warp.paths[0]), index);
+            runner_->startWarp(warp, index);
             continue;
         }
         if (!warp.registers.empty()) std::memset(warp.registers.data(), 0, warp.registers.size() * sizeof(Lanes));
         warp.fillVector(BlockIndex, index);
     }
-    if (observer_ != nullptr && runner_ != nullptr) runner_->closeSharedWindows();
+    if (runner_ != nullptr) {
+        const auto runAhead = [&](Warp& warp, Variation variation) {
+            runner_->runAhead(contextOf(warp, warp.paths[0]), variation);
+        };
+        if (runner_->isFirstBlock()) {
+            runAhead(warps_[0], PerLaunch);
+            for (Warp& warp : warps_) runAhead(warp, PerThread);
+        }
+        runAhead(warps_[0], PerBlock);
+        if (observer_ != nullptr) runner_->closeSharedWindows();
+    }
     if (observer_ != nullptr) observer_->onBlockStart(*this);
 }
 
@@ -183,20 +193,37 @@ Path* Block::nextPath() {
     }
 }
 
+// Mostly each warp runs whole to a barrier or to its end, and the next can follow at once, as nextPath would decide.
 void Block::runCompiled(Warp& warp, Path& path) {
     Context context = contextOf(warp, path);
-    runner_->run(context, path, steps_);
-    if (path.pc == path.joinAt) return;
-    const Op& op = program_->ops[path.pc];
-    context.pc = path.pc;
-    context.lanes = op.guarded ? path.lanes & admittedLanes(context, op) : path.lanes;
-    if (context.lanes == 0)
-        ++path.pc;
-    else if (op.control == Control::Barrier && !op.guarded)
-        path.wait = Wait::Barrier;
-    else
-        runControl(context, path, op);
-    ++steps_;
+    for (Path* running = &path;;) {
+        runner_->run(context, *running, steps_);
+        if (running->pc == running->joinAt) return;
+        const Op& op = program_->ops[running->pc];
+        if (op.guarded || context.warp->paths.size() > 1 ||
+            (op.control != Control::Barrier && op.control != Control::Exit)) {
+            context.pc = running->pc;
+            context.lanes = op.guarded ? running->lanes & admittedLanes(context, op) : running->lanes;
+            if (context.lanes == 0)
+                ++running->pc;
+            else
+                runControl(context, *running, op);
+            ++steps_;
+            return;
+        }
+        running->wait = Wait::Barrier;
+        if (op.control == Control::Exit) context.warp->paths.clear();
+        if (++steps_ >= memory_->limits.budget || current_ + 1 == warps_.size()) return;
+        Warp& next = warps_[turns_[current_ + 1]];
+        running = next.paths.data();
+        if (next.paths.size() != 1 || running->wait != Wait::Nothing || running->joinAt >= 0) return;
+        ++idleWarps_;
+        ++current_;
+        context.banks[FrameBank] = next.registers.data();
+        context.banks[SpecialBank] = next.specials.data();
+        context.warp = &next;
+        context.path = running;
+    }
 }
 
 // Runs until the path ends, splits or waits.

@@ -29,16 +29,65 @@ std::int64_t blockInTurn(std::int64_t turn, std::int64_t blocks, BlockOrder orde
 
 namespace sim {
 
+namespace {
+
+// Shares a launch's turns out among the host's threads. Each thread starts on a stretch of its own, the same in every
+// launch, so that it finds in its cache what it wrote last time. Then it helps with the others.
+class Dealer {
+public:
+    // If blocks may wait for earlier ones, there is one stretch, and so they start in order.
+    Dealer(std::int64_t turns, int threads, bool inOrder)
+        : turns_(turns),
+          batch_(std::clamp<std::int64_t>(turns / (std::int64_t{threads} * 32), 1, 256)),
+          stretches_(inOrder ? 1 : threads) {}
+
+    // Calls run(first, end) until no turns are left. False from it leaves the rest of that stretch.
+    template <typename Run>
+    void takeBatches(const Run& run) {
+        static std::atomic<std::size_t> threadsSeen = 0;
+        static thread_local const std::size_t home = threadsSeen++;
+        for (std::size_t i = 0; i < stretches_.size(); ++i) {
+            const std::size_t stretch = (home + i) % stretches_.size();
+            const std::int64_t end = startOf(stretch + 1);
+            for (std::int64_t first = 0;
+                 (first = startOf(stretch) + stretches_[stretch].taken.fetch_add(batch_)) < end;) {
+                if (!run(first, std::min(first + batch_, end))) break;
+            }
+        }
+    }
+
+    double shareTaken() const {
+        std::int64_t taken = 0;
+        for (std::size_t i = 0; i < stretches_.size(); ++i)
+            taken += std::min(stretches_[i].taken.load(), startOf(i + 1) - startOf(i));
+        return static_cast<double>(taken) / static_cast<double>(turns_);
+    }
+
+private:
+    struct alignas(64) Stretch {
+        std::atomic<std::int64_t> taken = 0;
+    };
+
+    std::int64_t startOf(std::size_t stretch) const {
+        const std::int64_t each = (turns_ - 1) / std::ssize(stretches_) + 1;
+        return std::min(turns_, each * static_cast<std::int64_t>(stretch));
+    }
+
+    std::int64_t turns_;
+    std::int64_t batch_;
+    std::vector<Stretch> stretches_;
+};
+
+}  // namespace
+
 void runGrid(const Program& program, const Grid& grid, Memory& memory, const RunOptions& options) {
     requireValid(grid, program.staticSharedBytes);
     const std::int64_t blocks = grid.blocks.count();
     const int threads = options.order ? 1 : static_cast<int>(std::min<std::int64_t>(coreCount(), blocks));
-    // A thread takes several neighbouring blocks at once, so that threads seldom meet, here or in a line of the cache.
-    const std::int64_t batch = std::clamp<std::int64_t>(blocks / (std::int64_t{threads} * 16), 1, 256);
     const bool isTraced = options.observer != nullptr && options.observer->interests.instructions;
     const CompiledKernel* compiled = isTraced ? nullptr : compiledFormOf(program);
     memory.hasSeveralThreads = threads > 1;
-    alignas(64) std::atomic<std::int64_t> nextTurn = 0;
+    Dealer dealer(blocks, threads, program.dependsOnBlockOrder);
     alignas(64) std::atomic<std::int64_t> failedTurn = blocks;
     alignas(64) std::mutex mutex;
     std::exception_ptr failure;
@@ -58,19 +107,20 @@ void runGrid(const Program& program, const Grid& grid, Memory& memory, const Run
         }
     };
     parallelFor(threads, [&](int) {
-        if (nextTurn >= failedTurn) return;
         std::unique_lock lock(mutex);
         Observer* observer = options.observer != nullptr ? options.observer->forOneThread() : nullptr;
         lock.unlock();
         const auto runner = compiled != nullptr ? std::make_unique<CompiledRunner>(*compiled) : nullptr;
         Block block = runner ? Block(*runner, grid, memory, observer) : Block(program, grid, memory, observer);
-        for (std::int64_t first = 0; (first = nextTurn.fetch_add(batch)) < failedTurn;) {
-            if (options.onProgress && first > 0 && lock.try_lock()) {
-                options.onProgress(static_cast<double>(first) / static_cast<double>(blocks));
+        int batches = 0;
+        dealer.takeBatches([&](std::int64_t first, std::int64_t end) {
+            for (std::int64_t turn = first; turn < end && turn < failedTurn; ++turn) runTurn(block, turn);
+            if (options.onProgress && ++batches % 4 == 1 && lock.try_lock()) {
+                options.onProgress(dealer.shareTaken());
                 lock.unlock();
             }
-            for (std::int64_t turn = first; turn < first + batch && turn < failedTurn; ++turn) runTurn(block, turn);
-        }
+            return end < failedTurn;
+        });
     });
     if (failure) std::rethrow_exception(failure);
 }

@@ -29,7 +29,27 @@ Kinds kindsAmong(LineKinds line, LineKinds cells) {
 }
 
 bool isUnset(const std::uint8_t* states, std::size_t bytes) {
-    return std::any_of(states, states + bytes, [](std::uint8_t state) { return state != Defined; });
+    static constexpr std::array<std::uint8_t, 4 * cellsInLine> defined{};
+    return std::memcmp(states, defined.data(), bytes) != 0;
+}
+
+// Calls together(lane, count) for neighbouring lanes that each touch the next cell of one line, as most do. If there
+// is only one, or that returns false, it calls alone(lane) for each.
+template <typename Together, typename Alone>
+void forEachRun(const sim::Access& access, int cellShift, const Together& together, const Alone& alone) {
+    for (sim::Mask rest = access.lanes; rest != 0;) {
+        const int lane = sim::firstLane(rest);
+        const sim::Address offset = access.offsets[lane];
+        const int room =
+            access.bytes >> cellShift > 1 ? 1 : cellsInLine - static_cast<int>((offset >> cellShift) % cellsInLine);
+        const int most = std::min(room, std::countr_one(rest >> lane));
+        int count = 1;
+        while (count < most && access.offsets[lane + count] == offset + count * access.bytes) ++count;
+        if (count == 1 || !together(lane, count)) {
+            for (int i = 0; i < count; ++i) alone(lane + i);
+        }
+        rest &= ~(((1U << count) - 1) << lane);
+    }
 }
 
 // Whether a lane stores what is there already, or what the last lane before it with that address is storing.
@@ -85,6 +105,14 @@ inline Kinds BlockScreen::touch(Line& line, int firstCell, int cells, int thread
     return unordered;
 }
 
+inline bool BlockScreen::touchRun(Line& line, int firstCell, int count, int firstThread, Kinds kinds) {
+    if (std::exchange(line.interval, interval_) != interval_) line.cells = {};
+    const std::uint32_t syncs = warpSyncs_[firstThread / sim::warpSize];
+    // With a constant count, the commonest case vectorises.
+    if (count == cellsInLine) return Cell::touchAlone(line.cells.data(), cellsInLine, firstThread, syncs, kinds);
+    return Cell::touchAlone(&line.cells[firstCell], count, firstThread, syncs, kinds);
+}
+
 // Threads may all store one value.
 bool BlockScreen::races(const sim::Context& context, const sim::Access& access, int lane, Kinds unordered) const {
     const bool mayRepeat = rules_.instructions[context.pc].kinds == PlainWrite && (unordered & anyWrite) == PlainWrite;
@@ -117,7 +145,9 @@ BlockScreen::Doubts BlockScreen::visitGlobal(const sim::Context& context, const 
     // both stay 0: blocks that meet are then found out as they end.
     LineKinds earlier = 0;
     LineKinds unseen = 0;
-    sim::forEachLane(access.lanes, [&](int lane) {
+    const int firstThread = context.warp->index * sim::warpSize;
+    // Finds a lane's line, and returns its first cell there.
+    const auto locate = [&](int lane) {
         const std::size_t cell = access.offsets[lane] >> shift;
         if (const auto number = static_cast<std::uint32_t>(cell / cellsInLine);
             line == nullptr || line->number != number) {
@@ -127,14 +157,31 @@ BlockScreen::Doubts BlockScreen::visitGlobal(const sim::Context& context, const 
             if (screen_.isOrdered) earlier = watch.touched()[number];
             unseen = earlier != 0 && hasAcquired_ && rules_.hasFence ? watch.unfenced()[number] : earlier;
         }
-        const auto first = static_cast<int>(cell % cellsInLine);
-        const LineKinds own = firstCells(cells) << 4 * first;
-        if (mayReadUnset && (own & ~cellsWith(line->kinds | earlier, anyWrite)) != 0 &&
-            isUnset(watch.states + access.offsets[lane], access.bytes))
-            doubts.unset |= 1U << lane;
+        return static_cast<int>(cell % cellsInLine);
+    };
+    const auto readsUnset = [&](LineKinds own, int lane, int count) {
+        return mayReadUnset && (own & ~cellsWith(line->kinds | earlier, anyWrite)) != 0 &&
+               isUnset(watch.states + access.offsets[lane], count * access.bytes);
+    };
+    const auto keep = [&](LineKinds own) {
         line->kinds |= own * kinds;
         line->unfenced |= own * kinds;
-        const Kinds unordered = touch(*line, first, cells, context.warp->index * sim::warpSize + lane, kinds);
+    };
+    const auto together = [&](int lane, int count) {
+        const int first = locate(lane);
+        const LineKinds own = firstCells(count) << 4 * first;
+        if ((earlier & own * 15) != 0 || readsUnset(own, lane, count) ||
+            !touchRun(*line, first, count, firstThread + lane, kinds))
+            return false;
+        keep(own);
+        return true;
+    };
+    forEachRun(access, shift, together, [&](int lane) {
+        const int first = locate(lane);
+        const LineKinds own = firstCells(cells) << 4 * first;
+        if (readsUnset(own, lane, 1)) doubts.unset |= 1U << lane;
+        keep(own);
+        const Kinds unordered = touch(*line, first, cells, firstThread + lane, kinds);
         if ((unordered & racing) == 0 && (earlier & own * 15) == 0) return;
         if ((kinds & anyRead) != 0 && (earlier & own * anyWrite) != 0) verdict_.blocksCommunicate = true;
         const Kinds ofOthers = kindsAmong(unseen, own) & racing;
@@ -155,20 +202,33 @@ BlockScreen::Doubts BlockScreen::visitShared(const sim::Context& context, const 
     const Kinds kinds = instruction.kinds;
     const Kinds racing = racingWith(kinds);
     Doubts doubts;
-    sim::forEachLane(onlyReadsShared_ && array.unsetCells == 0 ? 0 : access.lanes, [&](int lane) {
-        const std::size_t cell = access.offsets[lane] >> shift;
-        Line& line = array.lines[cell / cellsInLine];
-        const auto first = static_cast<int>(cell % cellsInLine);
-        // Here a line's kinds only say which cells are set.
-        if (const LineKinds unset = firstCells(cells) << 4 * first & ~line.kinds; unset != 0) {
-            if (reads) doubts.unset |= 1U << lane;
-            if (access.kind != AccessKind::Load) {
-                array.unsetCells -= cells == 1 ? 1 : std::popcount(unset);
-                line.kinds |= unset;
-            }
-        }
+    if (onlyReadsShared_ && array.unsetCells == 0) return doubts;
+    const int firstThread = context.warp->index * sim::warpSize;
+    const auto lineOf = [&](int lane) -> Line& { return array.lines[(access.offsets[lane] >> shift) / cellsInLine]; };
+    const auto cellOf = [&](int lane) { return static_cast<int>((access.offsets[lane] >> shift) % cellsInLine); };
+    // Here a line's kinds only say which cells are set.
+    const auto unsetAmong = [&](int lane, int count) {
+        return firstCells(count) << 4 * cellOf(lane) & ~lineOf(lane).kinds;
+    };
+    const auto set = [&](int lane, LineKinds unset) {
+        if (access.kind == AccessKind::Load || unset == 0) return;
+        array.unsetCells -= std::popcount(unset);
+        lineOf(lane).kinds |= unset;
+    };
+    const auto together = [&](int lane, int count) {
+        const LineKinds unset = unsetAmong(lane, count);
+        if ((reads && unset != 0) ||
+            !(onlyReadsShared_ || touchRun(lineOf(lane), cellOf(lane), count, firstThread + lane, kinds)))
+            return false;
+        set(lane, unset);
+        return true;
+    };
+    forEachRun(access, shift, together, [&](int lane) {
+        const LineKinds unset = unsetAmong(lane, cells);
+        if (reads && unset != 0) doubts.unset |= 1U << lane;
+        set(lane, unset);
         if (onlyReadsShared_) return;
-        const Kinds unordered = touch(line, first, cells, context.warp->index * sim::warpSize + lane, kinds);
+        const Kinds unordered = touch(lineOf(lane), cellOf(lane), cells, firstThread + lane, kinds);
         if ((unordered & racing) != 0 && races(context, access, lane, unordered)) doubts.racing |= 1U << lane;
     });
     return doubts;
@@ -286,7 +346,9 @@ void BlockScreen::onBlockEnd(const sim::Block& block) {
     publishFootprint();
     const std::int64_t turn = screen_.isOrdered ? blocksStarted_ - 1 : block.grid().blocks.indexOf(block.index());
     const std::uint64_t key = mix(history_, static_cast<std::uint64_t>(block.steps()));
-    ++verdict_.groups.try_emplace(key, turn, 0, block.steps(), causes_).first->second.blocks;
+    BlockGroup& group = verdict_.groups.try_emplace(key, turn, 0, block.steps(), causes_).first->second;
+    group.firstTurn = std::min(group.firstTurn, turn);
+    ++group.blocks;
     if (causes_ != 0) verdict_.suspects.push_back({turn, key});
 }
 

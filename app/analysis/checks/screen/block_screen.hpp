@@ -42,6 +42,8 @@ private:
     sim::Mask visitStack(const sim::Context& context, const sim::Access& access);
     // Notes one lane's access to some cells, and returns the kinds of the block's accesses that nothing puts before it.
     Kinds touch(Line& line, int firstCell, int cells, int thread, Kinds kinds);
+    // Notes the accesses of `count` lanes to a cell each, unless any of those has been touched by another thread.
+    bool touchRun(Line& line, int firstCell, int count, int firstThread, Kinds kinds);
     bool races(const sim::Context& context, const sim::Access& access, int lane, Kinds unordered) const;
     void publishFootprint();
 

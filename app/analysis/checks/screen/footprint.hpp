@@ -54,6 +54,17 @@ public:
         return (bits_ & SeveralLanes) != 0 ? old >> recentShift & 15 : 0;
     }
 
+    // The same for `count` neighbouring cells and as many threads of one warp, if no other thread has touched any of
+    // those cells. Otherwise it does nothing, and returns false.
+    static bool touchAlone(Cell* cells, int count, std::uint32_t firstThread, std::uint32_t syncs, Kinds kinds) {
+        const std::uint32_t first = firstThread | kinds << allShift | kinds << recentShift | syncs << syncShift;
+        std::uint32_t differences = 0;
+        for (int i = 0; i < count; ++i) differences |= cells[i].bits_ != 0 ? cells[i].bits_ ^ (first + i) : 0;
+        if ((differences & ~(255U << allShift)) != 0) return false;
+        for (int i = 0; i < count; ++i) cells[i].bits_ |= first + i;
+        return true;
+    }
+
 private:
     // From bit 0: the first thread since its warp last met, two flags, all kinds, those since that meeting, and
     // `syncs`.
