@@ -4,12 +4,13 @@
 
 #include "analysis/replay/replay.hpp"
 #include "analysis/traffic/traffic.hpp"
-#include "base/error.hpp"
+#include "simulator/exec/fault.hpp"
 
 namespace warploupe {
 namespace {
 
-constexpr std::int64_t mostEarlierBlocks = 77;  // Odd, so that the block is seldom at the edge of a grid.
+constexpr std::int64_t longestBlock = 1'000'000;  // In steps. Advice is not worth a longer wait.
+constexpr std::int64_t mostEarlierBlocks = 77;    // Odd, so that the block is seldom at the edge of a grid.
 
 // Counts the lanes that idle while others of their warp work, and finds the branch that parts the most.
 struct DivergenceCounter final : sim::Observer {
@@ -62,6 +63,30 @@ void addTrafficHint(const Kernel& kernel, const LineTraffic& line, std::vector<F
     }
 }
 
+void addHintsFromBlock(Device& device, const Launch& launch, const std::stop_token& stop, std::vector<Finding>& hints) {
+    const Grid& grid = launch.grid;
+    Step step{launch};
+    step.launch.limits.budget = std::min(launch.limits.budget, longestBlock);
+    Dim3 middle{(grid.blocks.x - 1) / 2, (grid.blocks.y - 1) / 2, (grid.blocks.z - 1) / 2};
+    // All blocks before it may have to run first.
+    if (grid.blocks.indexOf(middle) > mostEarlierBlocks && blockCommunicates(device, step.launch, middle, stop))
+        middle = grid.blocks.positionOf(blockInTurn(mostEarlierBlocks, grid.blocks.count(),
+                                                    launch.order.value_or(BlockOrder::Forward), launch.limits.seed));
+    Replay replay(device, step, middle, stop, Build::Optimised);
+    DivergenceCounter counter(replay.source());
+    if (!replay.run(counter, defaultStepBudget, stop) || !replay.fault().empty()) return;
+    for (const LineTraffic& line : countTraffic(device, step, {middle}, {stop}))
+        addTrafficHint(launch.kernel, line, hints);
+    if (5 * counter.working <= 3 * counter.possible && !counter.idle.empty()) {
+        const auto worst = std::ranges::max_element(counter.idle, {}, [](const auto& entry) { return entry.second; });
+        hints.push_back(
+            hintAt(launch.kernel, worst->first, "divergence",
+                   fmt::format("Lanes of a warp go different ways here, and on average only {}% of them work at once.",
+                               100 * counter.working / counter.possible),
+                   "A warp runs each side of a branch in turn. Let neighbouring threads take the same side."));
+    }
+}
+
 }  // namespace
 
 std::vector<Finding> findHints(Device& device, const Launch& launch, const std::stop_token& stop) {
@@ -78,24 +103,9 @@ std::vector<Finding> findHints(Device& device, const Launch& launch, const std::
                                            threads == 1 ? "" : "s", lanes, lanes - threads),
                                "Warps have 32 lanes. Give a block a multiple of 32 threads, such as 256 or 16 x 16."));
     }
-    const Step step{launch};
-    Dim3 middle{(grid.blocks.x - 1) / 2, (grid.blocks.y - 1) / 2, (grid.blocks.z - 1) / 2};
-    // All blocks before it may have to run first.
-    if (grid.blocks.indexOf(middle) > mostEarlierBlocks && blockCommunicates(device, launch, middle, stop))
-        middle = grid.blocks.positionOf(blockInTurn(mostEarlierBlocks, grid.blocks.count(),
-                                                    launch.order.value_or(BlockOrder::Forward), launch.limits.seed));
-    Replay replay(device, step, middle, stop, Build::Optimised);
-    DivergenceCounter counter(replay.source());
-    if (!replay.run(counter, defaultStepBudget, stop) || !replay.fault().empty()) return hints;
-    for (const LineTraffic& line : countTraffic(device, step, {middle}, {stop}))
-        addTrafficHint(launch.kernel, line, hints);
-    if (5 * counter.working <= 3 * counter.possible && !counter.idle.empty()) {
-        const auto worst = std::ranges::max_element(counter.idle, {}, [](const auto& entry) { return entry.second; });
-        hints.push_back(
-            hintAt(launch.kernel, worst->first, "divergence",
-                   fmt::format("Lanes of a warp go different ways here, and on average only {}% of them work at once.",
-                               100 * counter.working / counter.possible),
-                   "A warp runs each side of a branch in turn. Let neighbouring threads take the same side."));
+    try {
+        addHintsFromBlock(device, launch, stop, hints);
+    } catch (const sim::Fault&) {  // NOLINT(bugprone-empty-catch): an earlier block was too long to wait for.
     }
     return hints;
 }

@@ -44,17 +44,28 @@ bool mayWriteShared(const sim::Program& program, const Rules& rules, int start) 
     return false;
 }
 
-// The register or variable of a load's or an atomic's address, and its offset.
-std::tuple<ptx::Operand::Kind, int, std::int64_t> addressOf(const ptx::Instruction& instruction) {
-    const ptx::Operand& address = instruction.operands[instruction.traits.hasResult ? 1 : 0];
-    return {address.items[0].kind, address.items[0].index, address.value};
+using Place = std::tuple<ptx::Operand::Kind, int, std::int64_t>;
+
+// The register or variable that a load's or an atomic's address was copied from, and its offset.
+Place placeOf(const ptx::Instruction& access, const ptx::Function& function,
+              const std::vector<sim::RegisterLife>& lives) {
+    const ptx::Operand& address = access.operands[access.traits.hasResult ? 1 : 0];
+    const ptx::Operand* base = address.items.data();
+    for (int copies = 0; copies < 4 && base->kind == ptx::Operand::Kind::Register && lives[base->index].writes == 1;
+         ++copies) {
+        const ptx::Instruction& definition = function.instructions[lives[base->index].writtenAt];
+        if (!definition.traits.is(Operation::Move) && !definition.traits.is(Operation::ConvertAddress)) break;
+        base = &definition.operands[1];
+    }
+    return {base->kind, base->index, address.value};
 }
 
 // As RaceCheck judges them.
 void findKinds(const sim::Routine& routine, Rules& rules) {
     const std::vector<ptx::Instruction>& code = routine.function->instructions;
     const std::vector<sim::RegisterLife> lives = sim::findLives(*routine.function);
-    std::set<decltype(addressOf(code[0]))> peeked;  // A plain load may prepare for an atomicCAS or atomicMax there.
+    const auto addressOf = [&](const ptx::Instruction& access) { return placeOf(access, *routine.function, lives); };
+    std::set<Place> peeked;  // A plain load may prepare for an atomicCAS or atomicMax there.
     for (const ptx::Instruction& instruction : code) {
         if (instruction.traits.mayLeaveAlone) peeked.insert(addressOf(instruction));
     }

@@ -10,13 +10,17 @@ namespace warploupe {
 
 void SavedPages::prepare() {
     if (!states_.empty()) return;
-    copies_ = ZeroedMemory(buffer_.size());
+    // The heap gives each launch of a loop the same memory again, which nothing has to clear.
+    if (buffer_.size() <= 16 << 20)
+        copies_ = (small_ = std::make_unique_for_overwrite<std::byte[]>(buffer_.size())).get();
+    else
+        copies_ = (large_ = ZeroedMemory(buffer_.size())).data();
     states_ = std::vector<std::atomic<State>>(buffer_.size() / pageBytes + 1);
 }
 
 void SavedPages::savePage(std::size_t page) {
     if (State expected = Untouched; states_[page].compare_exchange_strong(expected, BeingSaved)) {
-        std::ranges::copy(pageOfBuffer(page), copies_.data() + page * pageBytes);
+        std::ranges::copy(pageOfBuffer(page), copies_ + page * pageBytes);
         states_[page].store(Saved, std::memory_order_release);
     }
     while (states_[page].load(std::memory_order_acquire) != Saved) std::this_thread::yield();
@@ -26,7 +30,7 @@ void SavedPages::exchange() {
     parallelFor(static_cast<int>(states_.size()), [&](int page) {
         if (states_[page] != Saved) return;
         const std::span<std::byte> live = pageOfBuffer(page);
-        std::byte* copy = copies_.data() + page * pageBytes;
+        std::byte* copy = copies_ + page * pageBytes;
         std::array<std::byte, pageBytes> held;
         std::memcpy(held.data(), copy, live.size());
         std::memcpy(copy, live.data(), live.size());
@@ -40,7 +44,7 @@ std::byte* SavedPages::at(std::size_t offset, bool forWriting) {
         save(offset);
     }
     const bool isSaved = !states_.empty() && states_[offset / pageBytes].load(std::memory_order_relaxed) == Saved;
-    return (isSaved ? copies_.data() : buffer_.data()) + offset;
+    return (isSaved ? copies_ : buffer_.data()) + offset;
 }
 
 }  // namespace warploupe

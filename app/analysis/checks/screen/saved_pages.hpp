@@ -36,7 +36,9 @@ private:
     void savePage(std::size_t page);
 
     std::span<std::byte> buffer_;
-    ZeroedMemory copies_;
+    std::byte* copies_ = nullptr;  // In one of the next two.
+    std::unique_ptr<std::byte[]> small_;
+    ZeroedMemory large_;
     std::vector<std::atomic<State>> states_;
 };
 
