@@ -15,7 +15,7 @@ KERNEL(racesInShared) {
 }
 
 KERNEL(racesInBytes) {
-    __shared__ char row[64];
+    __shared__ unsigned char row[64];
     __shared__ int words[64];
     words[threadIdx.x] = in[INDEX];
     __syncthreads();

@@ -3,6 +3,8 @@
 // Which blocks of a launch the checkers run: the suspects, and a sample for what only the -G build can show.
 // Work is counted in steps of the optimised code, so the choice is the same on every machine.
 
+#include <algorithm>
+#include <limits>
 #include <set>
 
 #include "analysis/checks/screen/screen.hpp"

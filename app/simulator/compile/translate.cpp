@@ -2,6 +2,8 @@
 
 #include "simulator/compile/translate.hpp"
 
+#include <ranges>
+
 #include "simulator/compile/assembler.hpp"
 #include "simulator/exec/warp.hpp"
 
