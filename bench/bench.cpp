@@ -65,7 +65,7 @@ void run(const Options& options, Device& device) {
             entry.update({{"ratio", *figure.ratio}, {"unit", figure.ratioUnit}});
             ratio = fmt::format("{:10.2f} {}", *figure.ratio, figure.ratioUnit);
         }
-        fmt::print("{:<64}{:9.3f} ms{}\n", figure.work, figure.milliseconds, ratio);
+        if (!figure.inTable) fmt::print("{:<64}{:9.3f} ms{}\n", figure.work, figure.milliseconds, ratio);
     }
     if (!options.jsonPath.empty()) writeAtomically(options.jsonPath, {report.dump(2), "\n"});
 }

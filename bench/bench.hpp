@@ -27,6 +27,7 @@ struct Figure {
     double milliseconds = 0;
     std::optional<double> ratio;
     std::string ratioUnit;  // "copies"
+    bool inTable = false;   // It is printed in a table of its own, rather than on a line.
 };
 using Figures = std::vector<Figure>;
 

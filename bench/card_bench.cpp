@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
 #include "bench/bench.hpp"
@@ -15,6 +17,37 @@ namespace {
 constexpr int repeats = 21;
 constexpr int longRun = 96;
 
+struct Stencil {
+    std::string name;  // "gaussian 4"
+    SmoothingSettings settings;
+};
+
+// Random weights are not separable. These are the same backwards, as NPP needs.
+std::vector<float> generalWeights(int radius) {
+    std::vector<float> weights = randomImage({2 * radius + 1, 2 * radius + 1}).samples;
+    std::copy_n(weights.begin(), weights.size() / 2, weights.rbegin());
+    return weights;
+}
+
+std::vector<Stencil> everyStencil() {
+    std::vector<Stencil> all;
+    for (const int radius : {1, 2, 4, 7, 15})
+        all.push_back({fmt::format("gaussian {}", radius), {.radius = radius, .weights = Weights::Gaussian}});
+    for (int radius = 1; radius <= maxRadius; ++radius)
+        all.push_back({fmt::format("box {}", radius), {.radius = radius}});
+    for (int radius = 1; radius <= maxRadius; ++radius) {
+        all.push_back({fmt::format("general {}", radius),
+                       {.radius = radius, .weights = Weights::Custom, .custom = generalWeights(radius)}});
+    }
+    return all;
+}
+
+SmoothingSettings with(SmoothingSettings settings, SmoothingKernel kernel, AddressMode address) {
+    settings.kernel = kernel;
+    settings.address = address;
+    return settings;
+}
+
 class CardBench {
 public:
     // The keys of its figures start with `prefix`.
@@ -23,7 +56,8 @@ public:
           figures_(figures),
           prefix_(std::move(prefix)),
           image_(upload(card, randomImage(shape))),
-          scratch_{allocateImage(card, image_.shape), allocateImage(card, image_.shape)} {}
+          scratch_{allocateImage(card, image_.shape), allocateImage(card, image_.shape)},
+          middle_(allocateMiddle(card, image_.buffer->layout)) {}
 
     void measureCopy() {
         const auto copy = [&] {
@@ -42,15 +76,14 @@ public:
     }
 
     void measureSlowerKernels(const DeviceImage& expected) {
-        if (const auto npp = nppBoxFilter(*image_.buffer, *scratch_[0].buffer)) {
-            npp();
-            requireClose(card_, scratch_[0], expected, 1e-5, "NPP");
-            npp_ = CudaDevice::time(npp, repeats);
-            addInCopies("npp", "One 3x3 iteration, NPP", *npp_);
+        if (const auto npp = timeNpp({}, expected)) {
+            npp_ = npp->first;
+            addInCopies("npp", "One 3x3 iteration, NPP's best", *npp_);
         } else {
             fmt::print("NPP is left out: libnppif is not on the library path.\n");
         }
-        for (const auto kernel : {SmoothingKernel::Global, SmoothingKernel::Texture, SmoothingKernel::Tiled})
+        for (const auto kernel : {SmoothingKernel::Global, SmoothingKernel::Texture, SmoothingKernel::Tiled,
+                                  SmoothingKernel::Separable, SmoothingKernel::Tuned})
             measureKernel(kernel, expected);
     }
 
@@ -66,6 +99,41 @@ public:
         const std::string work = fmt::format("{} iterations, fused, {}", longRun, name);
         add({"run_" + name, work, time, longRun * copy_ / time, "iterations in one copy's time"});
         if (npp_) add({"run_" + name + "_npp", work, time, longRun * *npp_ / time, "times NPP's speed"});
+    }
+
+    void measureGaussianRun(int radius, AddressMode address) {
+        const SmoothingSettings settings{.address = address, .radius = radius, .weights = Weights::Gaussian};
+        const double time = timeSmoothing(fastest(settings), longRun, smoothCopy(card_, image_, settings, longRun, {}));
+        const std::string name = nameOf(addressModeNames, address);
+        add({fmt::format("run_gaussian_{}_{}", radius, name),
+             fmt::format("{} iterations, gaussian {}, {}", longRun, radius, name), time, longRun * copy_ / time,
+             "iterations in one copy's time"});
+    }
+
+    // Returns cells for the table of stencils: our slowest address mode, and for the first image NPP's best method.
+    std::string measureStencil(const Stencil& stencil) {
+        const SmoothingSettings& settings = stencil.settings;
+        const bool separable = settings.weights != Weights::Custom;
+        const SmoothingKernel plain = separable ? SmoothingKernel::Separable : SmoothingKernel::Tiled;
+        std::string key = "stencil_" + stencil.name;
+        std::ranges::replace(key, ' ', '_');
+        std::string npp;
+        double slowest = 0;
+        // The edges are too small a part of a large general stencil to be worth four runs of its slow reference.
+        for (int mode = 0; mode < (separable || settings.radius <= 4 ? std::ssize(addressModeNames) : 1); ++mode) {
+            const SmoothingSettings reference = with(settings, plain, static_cast<AddressMode>(mode));
+            const DeviceImage expected = smoothCopy(card_, image_, reference, 1, {});
+            slowest = std::max(slowest, timeSmoothing(fastest(reference), 1, expected));
+            if (reference.address != AddressMode::Clamp || !prefix_.empty()) continue;
+            if (const auto best = timeNpp(settings, expected)) {
+                const auto& [time, method] = *best;
+                add({key + "_npp", fmt::format("{}, NPP: {}", stencil.name, method), time, time / copy_, "copies",
+                     true});
+                npp = fmt::format("{:8.2f} {}", time / copy_, method);
+            }
+        }
+        add({key, stencil.name, slowest, slowest / copy_, "copies", true});
+        return fmt::format("{:8.2f}{}", slowest / copy_, prefix_.empty() ? fmt::format("{:<22}", npp) : "");
     }
 
     void measureTransform(const char* wavelet, Extension mode) {
@@ -117,14 +185,33 @@ private:
         add({key, work, milliseconds, milliseconds / copy_, "copies"});
     }
 
+    SmoothingSettings fastest(const SmoothingSettings& settings) const {
+        return with(settings, fastestKernel(settings, card_.info(), image_.shape.channels), settings.address);
+    }
+
+    // The time and the name of NPP's fastest method.
+    std::optional<std::pair<double, std::string>> timeNpp(const SmoothingSettings& settings,
+                                                          const DeviceImage& expected) {
+        std::optional<std::pair<double, std::string>> best;
+        for (const auto& [name, enqueue] : nppMethods(card_, settings, image_.buffer, scratch_[0].buffer)) {
+            card_.copy(*image_.buffer, *scratch_[0].buffer);  // So that an earlier result cannot pass for this one's.
+            enqueue();
+            requireClose(card_, scratch_[0], expected, 1e-5, "NPP");
+            const std::pair timed{CudaDevice::time(enqueue, settings.radius <= 2 ? repeats : 3), name};
+            best = std::min(best.value_or(timed), timed);
+        }
+        return best;
+    }
+
     double timeSmoothing(const SmoothingSettings& settings, int iterations, const DeviceImage& expected) {
         const IterationRule rule = smoothingRule(settings, card_.info(), image_.shape);
         std::vector<Launch> launches;
         DeviceImage current = image_;
-        for (int done = 0; done < iterations;) {
-            const DeviceImage& next = scratch_[launches.size() % 2];
-            const auto [launch, count] = rule.launchFor(current.buffer, next.buffer, iterations - done);
-            card_.run(launches.emplace_back(launch), {});
+        card_.copy(*image_.buffer, *scratch_[0].buffer);  // So that an earlier result cannot pass for this one's.
+        for (int done = 0, turn = 0; done < iterations; ++turn) {
+            const DeviceImage& next = scratch_[turn % 2];
+            const auto [some, count] = rule.launchesFor(current.buffer, middle_, next.buffer, iterations - done);
+            for (const Launch& launch : some) card_.run(launches.emplace_back(launch), {});
             current = next;
             done += count;
         }
@@ -137,6 +224,7 @@ private:
     std::string prefix_;
     DeviceImage image_;
     std::array<DeviceImage, 2> scratch_;
+    BufferPtr middle_;
     double copy_ = 0;
     std::optional<double> npp_;
 };
@@ -144,19 +232,30 @@ private:
 }  // namespace
 
 void measureCard(CudaDevice& card, int side, Figures& figures) {
+    const std::vector<Stencil> stencils = everyStencil();
+    std::vector<std::string> rows(stencils.size());
     for (const auto& [prefix, shape] : {std::pair{"", Shape{side, side}}, std::pair{"odd_", Shape{side - 1, side + 1}},
                                         std::pair{"colour_", Shape{side / 2, side / 2, 4, 3}}}) {
         CardBench bench(card, shape, prefix, figures);
         bench.measureCopy();
         bench.measureOneIteration();
-        for (int address = 0; address < std::ssize(addressModeNames); ++address)
+        for (std::size_t i = 0; i < stencils.size(); ++i) rows[i] += bench.measureStencil(stencils[i]);
+        for (int address = 0; address < std::ssize(addressModeNames); ++address) {
             bench.measureLongRun(static_cast<AddressMode>(address));
+            bench.measureGaussianRun(1, static_cast<AddressMode>(address));
+        }
+        bench.measureGaussianRun(2, AddressMode::Wrap);
         for (const char* wavelet : {"haar", "db4", "bior4.4"}) {
             for (const Extension mode : {Extension::Periodization, Extension::Symmetric})
                 bench.measureTransform(wavelet, mode);
         }
         bench.measureLongestLaunch();
     }
+    fmt::print("\nOne iteration, in copies. Odd is {} x {}, and colour {} x {} x 4.\n", side - 1, side + 1, side / 2,
+               side / 2);
+    fmt::print("{:<16}{:>8}{:<22}{:>8}{:>8}\n", "Weights, radius", "Ours", "     NPP's best", "Odd", "Colour");
+    for (std::size_t i = 0; i < stencils.size(); ++i) fmt::print("{:<16}{}\n", stencils[i].name, rows[i]);
+    fmt::print("\n");
 }
 
 }  // namespace warploupe::bench

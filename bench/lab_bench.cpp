@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "bench/bench.hpp"
 #include "labs/scene_maker.hpp"
 #include "labs/smoothing/lab.hpp"
@@ -15,7 +16,8 @@ void measureSmoothingLab(Device& device, Settings settings, const std::string& s
     SmoothingLabSettings& own = settings.of<SmoothingLabSettings>();
     const DeviceImage original = upload(device, *settings.source.full);
     const auto check = [&] {
-        const SmoothingSettings other{.kernel = SmoothingKernel::Global, .address = own.smoothing.address};
+        SmoothingSettings other = own.smoothing;
+        other.kernel = SmoothingKernel::Global;
         requireClose(device, labs.build(settings, {}, {}).result()->image,
                      smoothCopy(device, original, other, own.iteration, {}), 1e-5, "The smoothing lab");
     };
@@ -36,6 +38,16 @@ void measureSmoothingLab(Device& device, Settings settings, const std::string& s
         labs.build(settings, {}, {});
     };
     figures.push_back({"jump", subject + ": jump to iteration 1,000", wallMilliseconds(jump, 7)});
+
+    own.smoothing.radius = maxRadius;
+    for (const auto kernel : {SmoothingKernel::Texture, SmoothingKernel::Separable, SmoothingKernel::Tuned}) {
+        const std::string name = nameOf(smoothingKernelNames, kernel);
+        own.smoothing.kernel = kernel;
+        own.iteration = 3;
+        check();
+        figures.push_back(rate("play_15_" + name, fmt::format("{}: the next scene at radius 15, {}", subject, name),
+                               wallMilliseconds(next, 11), 1, "a second"));
+    }
 }
 
 void measureWaveletLab(Device& device, Settings settings, const std::string& subject, Figures& figures) {

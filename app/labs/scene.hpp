@@ -135,7 +135,7 @@ struct Scene {
     Products products;
     bool finished = true;  // False for a scene on the way.
     std::vector<Pane> panes;
-    bool flows = false;    // The first pane is read to write the second.
+    bool flows = false;    // Each pane is read to write the next.
     std::string resultId;  // The tile that the lab is about.
     std::string explanation;
     bool warns = false;  // The explanation is of something that goes wrong unnoticed.

@@ -35,9 +35,10 @@ enum class Comparison { Off, SideBySide, Difference, Wipe };
 inline constexpr std::array comparisonNames{"off", "side by side", "difference", "wipe"};
 
 // What the result is compared with. Global to Fused are the same launch done by that smoothing kernel.
-enum class Reference { Original, Previous, Pinned, Global, Texture, Tiled, Fused, File };
-inline constexpr std::array referenceNames{"Original",       "Previous step", "Pinned result", "global kernel",
-                                           "texture kernel", "tiled kernel",  "fused kernel",  "An image file"};
+enum class Reference { Original, Previous, Pinned, Global, Texture, Tiled, Separable, Tuned, Fused, File };
+inline constexpr std::array referenceNames{"Original",       "Previous step", "Pinned result",    "global kernel",
+                                           "texture kernel", "tiled kernel",  "separable kernel", "tuned kernel",
+                                           "fused kernel",   "An image file"};
 
 // A result that the user has kept, to compare later ones with.
 struct Pin {

@@ -12,6 +12,7 @@ struct Step {
     Launch launch;                   // Its buffers hold what the kernel found, wherever it reads them.
     std::vector<BufferPtr> results;  // For each argument, the buffer as the kernel left it.
     Writers writers;
+    std::shared_ptr<const Step> firstPass;  // Where an iteration is two launches and this is the second, the first.
 };
 using StepPtr = std::shared_ptr<const Step>;
 

@@ -66,12 +66,14 @@ BufferPtr Timeline::stateAt(int iteration, const Supervision& supervision, const
 
 StepPtr Timeline::stepTo(int iteration, const Supervision& supervision, const OnTheWay& onTheWay) {
     const BufferPtr before = stateAt(iteration - 1, supervision, onTheWay);
+    const IterationRule& rule = pingPong_.rule();
+    const BufferPtr middle = rule.firstPass ? allocateMiddle(device_, before->layout) : nullptr;
+    const StepPtr firstPass = middle ? runStep(device_, rule.firstPass(before, middle), supervision) : nullptr;
     restore(iteration - 1, *before);
-    Writers writers = pingPong_.stepRecording(supervision);
+    Writers writers = pingPong_.stepRecording(middle, supervision);
     const BufferPtr after = keepCurrent(iteration);
 
-    const IterationRule& rule = pingPong_.rule();
-    Step step{rule.step(before, rule.inPlace ? before : after), {}, std::move(writers)};
+    Step step{rule.step(middle ? middle : before, rule.inPlace ? before : after), {}, std::move(writers), firstPass};
     for (const Argument& argument : step.launch.arguments)
         step.results.push_back(argument.isOutput ? after : argument.buffer);
     return std::make_shared<Step>(std::move(step));

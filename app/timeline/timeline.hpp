@@ -18,7 +18,7 @@ public:
 
     // The buffer after `iteration` iterations. The rule's leap may be used all the way.
     BufferPtr stateAt(int iteration, const Supervision& supervision, const OnTheWay& onTheWay = {});
-    // The launch that makes iteration N >= 1 from N - 1. It is really run, with the rule's own kernel.
+    // The last launch of those that make iteration N >= 1 from N - 1. It is really run, with the rule's own kernel.
     StepPtr stepTo(int iteration, const Supervision& supervision, const OnTheWay& onTheWay = {});
 
     // The iteration from which stateAt would start.

@@ -41,3 +41,10 @@ HOST_AND_DEVICE inline int tileColumns(int taps) { return (tileThreads + 2 - tap
 
 // The subband rows that a block completes. Each costs registers, and colour four times as many.
 HOST_AND_DEVICE constexpr int tileRows(int channels) { return channels == 1 ? 8 : 4; }
+
+// The kernels that do two levels at once walk down strips of the image, 16 rows in each turn. Eight warps cover a
+// strip, so that each row of a subband is written in whole cache lines, and a ninth covers what the filters overlap.
+constexpr int turnRows = 16;
+constexpr int stripWidth = 256;
+constexpr int stripThreads = stripWidth + 32;
+constexpr int stripsPerMultiprocessor = 2;  // More would drift apart, and memory is fastest when they keep in step.

@@ -7,6 +7,7 @@ from scipy import ndimage
 MODES = {"clamp": "nearest", "wrap": "grid-wrap", "mirror": "reflect", "border": "grid-constant"}
 PADDING = {"clamp": "edge", "wrap": "wrap", "mirror": "symmetric", "border": "constant"}
 TEACHING = ["global", "texture", "tiled"]
+ANY_RADIUS = [*TEACHING, "separable", "tuned"]
 BOX = np.ones((3, 3))
 
 
@@ -40,7 +41,7 @@ def smooth(warploupe):
 
 
 @pytest.mark.parametrize("address", MODES)
-@pytest.mark.parametrize("kernel", TEACHING)
+@pytest.mark.parametrize("kernel", ANY_RADIUS)
 def test_box(smooth, kernel, address):
     for shape, radius in [((1, 1), 1), ((5, 3, 2), 15), ((21, 35, 3), 2), ((19, 50), 7)]:
         image = noise(*shape)
@@ -83,7 +84,7 @@ def test_offset(smooth, address, name, order):
         assert_close(smooth(image, f"--address {address} --filter {name} --offset={dx},{dy}"), np.mean(fetches, 0))
 
 
-@pytest.mark.parametrize("kernel", TEACHING)
+@pytest.mark.parametrize("kernel", ANY_RADIUS)
 @pytest.mark.parametrize(("flag", "sigma"), [("", 2), ("--sigma 0.8", 0.8)])
 def test_gaussian(smooth, kernel, flag, sigma):
     image = noise(20, 27)
@@ -91,7 +92,7 @@ def test_gaussian(smooth, kernel, flag, sigma):
     assert_close(got, ndimage.gaussian_filter(image.astype(float), sigma, radius=4, mode="reflect"))
 
 
-@pytest.mark.parametrize("kernel", TEACHING)
+@pytest.mark.parametrize("kernel", [*TEACHING, "tuned"])
 def test_custom_weights(smooth, kernel):
     image, weights = noise(11, 18, 3), noise(5, 5)
     np.save("weights.npy", weights)
@@ -102,7 +103,23 @@ def test_custom_weights(smooth, kernel):
     assert_close(smooth(image, f"--kernel {kernel} --weights=-1,0,1,-2,0,2,-1,0,1"), reference(image, weights=sobel))
 
 
-@pytest.mark.parametrize("kernel", TEACHING)
+@pytest.mark.parametrize("kernel", ["separable", "tuned"])
+def test_weights_that_are_a_row_times_a_column(smooth, kernel):
+    image, (column, row) = noise(11, 18), noise(2, 7)
+    for weights in [np.outer(column, row), np.outer([1, 2, 1], [-1, 0, 1]), np.outer([-1, -2, -4], [3, 0, 1])]:
+        np.save("weights.npy", weights.astype("f"))
+        got = smooth(image, f"--kernel {kernel} --weights weights.npy --address mirror")
+        assert_close(got, reference(image, "mirror", weights))
+
+
+@pytest.mark.parametrize("address", MODES)
+def test_a_long_gaussian_run(smooth, address):
+    image, bell = noise(30, 41), np.exp(-2.0 * np.arange(-1, 2) ** 2)
+    got = smooth(image, f"--weights gaussian --address {address} --iterations 500")
+    assert_close(got, reference(image, address, np.outer(bell, bell), 500), 2e-6)
+
+
+@pytest.mark.parametrize("kernel", [*TEACHING, "separable"])
 @pytest.mark.parametrize(("storage", "bias"), [("uchar4", 0.5), ("uchar4-truncated", 1e-6)])
 def test_bytes_are_rounded_at_every_iteration(smooth, kernel, storage, bias):
     image = want = (noise(12, 17, 3) * 256).astype("u1")
@@ -139,7 +156,7 @@ def test_the_shuffled_order_is_its_own_and_repeats(smooth):
     assert np.abs(shuffled - forward).max() > 0.01
 
 
-@pytest.mark.parametrize("kernel", [*TEACHING, "fused"])
+@pytest.mark.parametrize("kernel", [*ANY_RADIUS, "fused"])
 @pytest.mark.parametrize("address", ["clamp", "border"])
 def test_a_nan_spreads_one_pixel_an_iteration(smooth, kernel, address):
     image = noise(12, 14)

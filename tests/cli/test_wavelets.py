@@ -101,6 +101,11 @@ def test_haar_takes_two_levels_at_once(check, mode):
 
 
 @pytest.mark.parametrize("mode", MODES)
+def test_eight_and_ten_taps_take_two_levels_at_once(check, mode):
+    check((131, 264), ["db4", "bior4.4"][MODES.index(mode) % 2], mode, 5)
+
+
+@pytest.mark.parametrize("mode", MODES)
 def test_signals(check, mode):
     check((77,), "sym5", mode, 4)
 

@@ -32,6 +32,19 @@ def test_smoothing_lab(start, noise):
         assert_shows(window.pixels("out", 24, 20), expected)
 
 
+def test_the_separable_kernel_shows_its_middle_buffer(start, noise):
+    with start("noise.png") as window:
+        window.click("Filmstrip/1")
+        window.enter("Radius", "6")
+        window.click("Try the separable kernel")
+        assert_shows(window.pixels("middle", 24, 20), correlate(noise, np.ones((1, 13, 1)) / 13, mode="wrap"))
+        assert_shows(window.pixels("out", 24, 20), smoothed(noise, 1, "wrap", radius=6))
+        window.click("Tile/out")
+        assert window.says("smoothColumns<float4>") and window.says("Read 13 pixels")
+        window.click("Read/0")
+        assert window.says("smoothRows<float4>") and window.says("Read 13 pixels")
+
+
 def test_bytes_stall(start, noise):
     with start("noise.png") as window:
         window.click("Storage", "Storage/uchar4, rounded", "Filmstrip/500", "Drawer/Change")

@@ -92,7 +92,7 @@ def test_a_large_photograph_opens_as_a_working_copy_on_the_simulator(start, devi
         window.click("Use full size")
         assert window.fact("Size") == "1024 × 600 float"
 
-        window.enter("Radius", "2")  # Which the fused kernel cannot leap over.
+        window.enter("Radius", "2")  # Which takes long enough to be stopped on the way.
         window.key("End", wait=False)
         window.wait_until(lambda: window.says(" left") and window.says("on the way"))
         window.key("Escape")

@@ -1,5 +1,7 @@
 #include "labs/smoothing/advice.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace warploupe {
@@ -37,6 +39,20 @@ std::optional<Advice> filterAdvice(const SmoothingSettings& settings, const Shap
             "At offset 0 linear changes no pixel: each fetch hits a texel's centre, so there is nothing to blend.";
     }
     return advice;
+}
+
+std::optional<Advice> radiusAdvice(const SmoothingSettings& settings, int channels) {
+    constexpr int slowRadius = 6;
+    if (settings.radius < slowRadius || settings.kernel >= SmoothingKernel::Separable ||
+        settings.weights == Weights::Custom)
+        return std::nullopt;
+    SmoothingSettings separable = settings;
+    separable.kernel = SmoothingKernel::Separable;
+    if (whyUnsupported(separable, channels)) return std::nullopt;
+    const int side = settings.diameter();
+    return Advice{
+        fmt::format("Each pixel now takes {} reads. Rows, then columns, would take {}.", side * side, 2 * side),
+        "Try the separable kernel", separable};
 }
 
 }  // namespace warploupe

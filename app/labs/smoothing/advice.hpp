@@ -7,7 +7,7 @@
 
 namespace warploupe {
 
-// A setting that changes no pixel: why, and the nearest settings in which it does.
+// A setting that changes no pixel or wastes time: why, and the nearest settings in which it does not.
 struct Advice {
     std::string why;
     std::string offer;  // For a button.
@@ -16,5 +16,6 @@ struct Advice {
 
 std::optional<Advice> addressAdvice(const SmoothingSettings& settings);
 std::optional<Advice> filterAdvice(const SmoothingSettings& settings, const Shape& shape);
+std::optional<Advice> radiusAdvice(const SmoothingSettings& settings, int channels);
 
 }  // namespace warploupe

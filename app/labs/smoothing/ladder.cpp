@@ -11,22 +11,28 @@ namespace {
 
 CardMeasurement measure(CudaDevice& card, const DeviceImage& input, SmoothingSettings settings, int iterations,
                         const std::stop_token& stop) {
-    const BufferPtr output = card.allocate(input.buffer->layout);
-    const auto launch = [&] {
-        return smoothingRule(settings, card.info(), input.shape).launchFor(input.buffer, output, iterations).first;
+    const Layout& layout = input.buffer->layout;
+    const BufferPtr output = card.allocate(layout);
+    const BufferPtr middle = settings.kernel == SmoothingKernel::Separable ? allocateMiddle(card, layout) : nullptr;
+    const auto launches = [&] {
+        return smoothingRule(settings, card.info(), input.shape)
+            .launchesFor(input.buffer, middle, output, iterations)
+            .first;
     };
     const auto time = [&] {
         throwIfStopped(stop);
         // A small image takes less than a launch's overhead, so several are timed back to back.
-        const std::vector launches(input.shape.pixels() < 4'000'000 ? 10 : 1, launch());
-        return card.time(launches, 5) / static_cast<double>(launches.size()) / iterations;
+        const int repeats = input.shape.pixels() < 4'000'000 ? 10 : 1;
+        const std::vector<Launch> once = launches();
+        std::vector<Launch> all;
+        for (int i = 0; i < repeats; ++i) all.insert(all.end(), once.begin(), once.end());
+        return card.time(all, 5) / repeats / iterations;
     };
-    const Layout& layout = output->layout;
-    CardMeasurement result{.milliseconds = time(), .occupancy = card.occupancy(launch())};
+    CardMeasurement result{.milliseconds = time(), .occupancy = card.occupancy(launches().back())};
     result.gigabytesPerSecond =
         2.0 * static_cast<double>(layout.rowBytes()) * layout.height / result.milliseconds / 1e6;
     for (const Dim3 block : sweptBlocks) {
-        if (settings.kernel == SmoothingKernel::Fused) break;
+        if (!isTeachingKernel(settings.kernel)) break;
         settings.block = block;
         result.sweep.push_back(whyUnsupported(settings, input.shape.channels) ? std::numeric_limits<double>::quiet_NaN()
                                                                               : time());
@@ -47,11 +53,10 @@ Ladder compareKernels(Device& device, const DeviceImage& input, SmoothingSetting
                       const Supervision& supervision) {
     settings.inPlace = false;  // A race has no one result to agree on.
     const SmoothingSettings selected = settings;
-    Ladder ladder{{SmoothingKernel::Global},
-                  {SmoothingKernel::Texture},
-                  {SmoothingKernel::Tiled},
-                  {SmoothingKernel::Fused},
-                  {SmoothingKernel::Fused, 12}};
+    Ladder ladder;
+    for (int kernel = 0; kernel < std::ssize(smoothingKernelNames); ++kernel)
+        ladder.push_back({static_cast<SmoothingKernel>(kernel)});
+    ladder.push_back({SmoothingKernel::Fused, 12});
     std::map<int, DeviceImage> expected;
     for (Rung& rung : ladder) {
         settings.kernel = rung.kernel;

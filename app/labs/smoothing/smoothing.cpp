@@ -2,18 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "labs/smoothing/launches.hpp"
+#include "labs/smoothing/weights.hpp"
 
 namespace warploupe {
 namespace {
-
-std::size_t tileBytes(const SmoothingSettings& settings, int channels) {
-    const std::size_t value = channels == 1 && settings.storage == Storage::Float ? 4 : 16;
-    return value * (settings.block.x + 2 * settings.radius) * (settings.block.y + 2 * settings.radius);
-}
 
 void requireValid(const SmoothingSettings& settings, const Shape& shape) {
     if (shape.width > maxImageSide) {
@@ -28,77 +24,11 @@ void requireValid(const SmoothingSettings& settings, const Shape& shape) {
     if (const std::optional<std::string> why = whyUnsupported(settings, shape.channels)) throw Error("{}", *why);
 }
 
-// A card that drives a display kills a launch after about 2 s. A multiprocessor of the slowest card that we support
-// should take about a tenth of a second over this many reads. The idle lanes of a small block count too.
-int slicesFor(const Grid& grid, int diameter, int processors) {
-    constexpr double readsPerProcessor = 5e7;
-    const double reads = 32.0 * grid.warpsPerBlock() * static_cast<double>(grid.blocks.count()) * diameter * diameter;
-    return static_cast<int>(std::ceil(reads / (readsPerProcessor * processors)));
-}
-
-Launch teachingLaunch(const SmoothingSettings& settings, int processors, const BufferPtr& in, const BufferPtr& out) {
-    const std::vector<float> grid = weightGrid(settings);
-    std::vector<float> table(static_cast<std::size_t>(settings.diameter()) * maxDiameter);
-    for (std::ptrdiff_t row = 0; row < settings.diameter(); ++row) {
-        std::copy_n(grid.begin() + row * settings.diameter(), settings.diameter(), table.begin() + row * maxDiameter);
-    }
-    const double sum = std::accumulate(grid.begin(), grid.end(), 0.0);
-    const double size =
-        std::accumulate(grid.begin(), grid.end(), 0.0, [](double total, float w) { return total + std::abs(w); });
-    const float totalWeight = std::abs(sum) > 1e-6 * size ? static_cast<float>(sum) : 1;
-    // Truncation still allows for the error of the float sum, or a flat image would darken too.
-    const float rounding = settings.storage == Storage::TruncatedBytes ? 0.0005f : 0.5f;
-
-    const Layout& layout = in->layout;
-    const std::string kind = nameOf(smoothingKernelNames, settings.kernel);
-    const char* function =
-        std::array{"smoothGlobal", "smoothTexture", "smoothTiled"}[static_cast<int>(settings.kernel)];
-    Launch launch{builtInKernel("smooth_" + kind, fmt::format("{}<{}>", function, pixelTypeName(layout))),
-                  Grid::covering(layout.width, layout.height, settings.block),
-                  {Argument::input("in", in), Argument::output("out", out), layout.width, layout.height, layout.pitch,
-                   settings.radius, totalWeight, settings.address},
-                  {{"weights", toBytes<float>(table)}, {"byteRounding", toBytes<float>({&rounding, 1})}}};
-    if (settings.kernel == SmoothingKernel::Texture) {
-        const Sampler sampler{.address = {settings.address, settings.address, settings.address},
-                              .filter = settings.filter,
-                              .normalizedCoordinates = true,
-                              .readAsNormalizedFloat = settings.storage != Storage::Float};
-        launch.arguments.front() = Argument::textureOver("in", in, {sampler});
-        launch.arguments.back() = settings.offset;
-    }
-    if (settings.kernel == SmoothingKernel::Tiled)
-        launch.grid.sharedBytes = tileBytes(settings, layout.format.channels);
-    if (settings.inPlace) launch.order = settings.order;
-    launch.slices = slicesFor(launch.grid, settings.diameter(), processors);
-    return launch;
-}
-
-// A strip reads `steps` rows past each end, so long strips waste less, but there must be enough to fill the device.
-int rowsPerStrip(const DeviceInfo& device, int steps, int warpsAcross, int height) {
-    // One step has little to waste, and a card's memory is fastest when all blocks work on the same few rows.
-    if (device.isCard && steps == 1) return 2 * rowsAtOnce - 2;
-    // Strips run in waves that fill the device, and the last wave should be full too.
-    const int warpsInWave = device.processors * stripWarpsPerMultiprocessor;
-    const int waves = divideUp(divideUp(height, device.isCard ? 18 * steps : 256) * warpsAcross, warpsInWave);
-    const int rows = std::max(4 * steps, divideUp(height, waves * warpsInWave / warpsAcross));
-    return divideUp(rows + 2 * steps, rowsAtOnce) * rowsAtOnce - 2 * steps;
-}
-
-std::pair<Launch, int> fusedLaunch(AddressMode address, const DeviceInfo& device, const BufferPtr& in,
-                                   const BufferPtr& out, int most) {
-    using Variant = std::pair<int, int>;
-    const auto [steps, halo] = most >= 12  ? Variant{12, stripHalo<12>}
-                               : most >= 4 ? Variant{4, stripHalo<4>}
-                                           : Variant{1, stripHalo<1>};
-    const Layout& layout = in->layout;
-    const int channels = layout.format.channels;
-    const int across = divideUp(layout.width, stripColumns - 2 * halo);
-    const int rows = rowsPerStrip(device, steps, across * channels, layout.height);
-    return {{builtInKernel("smooth_fused", fmt::format("smoothFused<{}, {}>", pixelTypeName(layout), steps)),
-             {{across, divideUp(layout.height, rows)}, {32, channels}},
-             {Argument::input("in", in), Argument::output("out", out), layout.width, layout.height, layout.pitch, rows,
-              address}},
-            steps};
+// Custom weights of the wrong count are refused elsewhere.
+bool isSeparable(const SmoothingSettings& settings) {
+    return settings.weights != Weights::Custom ||
+           std::ssize(settings.custom) != std::ptrdiff_t{settings.diameter()} * settings.diameter() ||
+           separate(settings.custom, settings.diameter());
 }
 
 SmoothingSettings withKernel(SmoothingSettings settings, SmoothingKernel kernel) {
@@ -142,19 +72,36 @@ std::optional<std::string> whyUnsupported(const SmoothingSettings& settings, int
             "The tiled kernel would need {} of shared memory, and CUDA allows 49,152 B. Use a smaller block.",
             withCommas(static_cast<std::int64_t>(tileBytes(settings, channels))) + " B");
     }
-    if (settings.kernel != SmoothingKernel::Fused) return std::nullopt;
-    if (settings.radius != 1 || settings.weights != Weights::Box) return because("does only the 3 x 3 box");
+    if (settings.kernel == SmoothingKernel::Global || settings.kernel == SmoothingKernel::Tiled) return std::nullopt;
+    if (settings.kernel == SmoothingKernel::Separable) {
+        if (!isSeparable(settings)) return because("needs weights that are a row times a column, and these are not");
+        if (settings.inPlace) return because("writes a middle buffer, so it is never in place");
+        return std::nullopt;
+    }
+    const bool fused = settings.kernel == SmoothingKernel::Fused;
+    if (fused && (settings.radius != 1 || settings.weights == Weights::Custom))
+        return because("does only the 3 x 3 box or Gaussian");
     if (settings.storage != Storage::Float)
-        return because("keeps floats between its steps, so it cannot round to 8 bits");
+        return because(fused ? "keeps floats between its steps, so it cannot round to 8 bits" : "takes only floats");
     if (settings.inPlace) return because("needs two buffers");
     return std::nullopt;
+}
+
+Dim3 blockOf(const SmoothingSettings& settings, int channels) {
+    if (settings.kernel == SmoothingKernel::Fused) return {32, channels == 1 ? 1 : 4};
+    if (settings.kernel == SmoothingKernel::Tuned) return {isSeparable(settings) ? separableThreads : generalThreads};
+    return settings.block;
 }
 
 SmoothingKernel fastestKernel(SmoothingSettings settings, const DeviceInfo& device, int channels) {
     const auto supports = [&](SmoothingKernel kernel) {
         return !whyUnsupported(withKernel(settings, kernel), channels);
     };
-    if (supports(SmoothingKernel::Fused)) return SmoothingKernel::Fused;
+    // The tuned kernel is the faster at a run of 3 x 3 Gaussians, but with a border it must take them one at a time.
+    const bool fusedIsFaster = settings.weights == Weights::Box || settings.address == AddressMode::Border;
+    if (fusedIsFaster && supports(SmoothingKernel::Fused)) return SmoothingKernel::Fused;
+    if (supports(SmoothingKernel::Tuned)) return SmoothingKernel::Tuned;
+    // Not the separable kernel: it adds in another order, which now and then rounds to another 8-bit value.
     // A tile changes what an in-place launch sees, and costs the simulator more than it saves.
     if (device.isCard && !settings.inPlace && supports(SmoothingKernel::Tiled)) return SmoothingKernel::Tiled;
     return SmoothingKernel::Texture;
@@ -162,19 +109,17 @@ SmoothingKernel fastestKernel(SmoothingSettings settings, const DeviceInfo& devi
 
 IterationRule smoothingRule(const SmoothingSettings& settings, const DeviceInfo& device, const Shape& shape) {
     requireValid(settings, shape);
-    if (settings.kernel != SmoothingKernel::Fused) {
-        return {std::bind_front(teachingLaunch, settings, device.processors), {}, settings.inPlace};
-    }
-    const auto leap = std::bind_front(fusedLaunch, settings.address, device);
-    return {[leap](const BufferPtr& in, const BufferPtr& out) { return leap(in, out, 1).first; }, leap};
+    if (settings.kernel == SmoothingKernel::Fused) return fusedRule(settings, device);
+    if (settings.kernel == SmoothingKernel::Tuned) return tunedRule(settings, device);
+    return teachingRule(settings, device);
 }
 
 IterationRule scrubbingRule(const SmoothingSettings& settings, const DeviceInfo& device, const Shape& shape) {
     IterationRule rule = smoothingRule(settings, device, shape);
-    const SmoothingSettings fused = withKernel(settings, SmoothingKernel::Fused);
+    const SmoothingSettings fastest = withKernel(settings, fastestKernel(settings, device, shape.channels));
     const bool blends = settings.kernel == SmoothingKernel::Texture && settings.filter == FilterMode::Linear &&
                         std::max(shape.width, shape.height) > exactLinearSide;
-    if (!blends && !whyUnsupported(fused, shape.channels)) rule.leap = smoothingRule(fused, device, shape).leap;
+    if (!blends && !isTeachingKernel(fastest.kernel)) rule.leap = smoothingRule(fastest, device, shape).leap;
     return rule;
 }
 

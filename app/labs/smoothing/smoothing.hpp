@@ -13,8 +13,12 @@
 
 namespace warploupe {
 
-enum class SmoothingKernel { Global, Texture, Tiled, Fused };
-inline constexpr std::array smoothingKernelNames{"global", "texture", "tiled", "fused"};
+// The rungs of the ladder, from the bottom.
+enum class SmoothingKernel { Global, Texture, Tiled, Separable, Tuned, Fused };
+inline constexpr std::array smoothingKernelNames{"global", "texture", "tiled", "separable", "tuned", "fused"};
+
+// These have a thread for each pixel, in blocks of any size. The others choose their own blocks.
+inline bool isTeachingKernel(SmoothingKernel kernel) { return kernel < SmoothingKernel::Tuned; }
 
 enum class Weights { Box, Gaussian, Custom };
 inline constexpr std::array weightsNames{"box", "gaussian", "custom"};
@@ -29,7 +33,7 @@ struct SmoothingSettings {
     AddressMode address = AddressMode::Clamp;
     FilterMode filter = FilterMode::Point;
     std::array<float, 2> offset{};
-    Dim3 block{16, 16, 1};  // The fused kernel has its own.
+    Dim3 block{16, 16, 1};  // For the teaching kernels.
     int radius = 1;
     Weights weights = Weights::Box;
     float sigma = 0;            // Of the Gaussian. 0 means half the radius.
@@ -44,7 +48,7 @@ struct SmoothingSettings {
     bool operator==(const SmoothingSettings&) const = default;
 };
 
-// The weights as the kernel holds them. It divides by their sum, unless that is zero.
+// The square of weights, row by row. A kernel divides by their sum, unless that is zero.
 std::vector<float> weightGrid(const SmoothingSettings& settings);
 
 // Whether the offset is too small for point filtering to notice, or zero.
@@ -57,11 +61,15 @@ inline constexpr int exactLinearSide = 3600;
 // Why settings.kernel cannot do what the other settings ask, as a sentence.
 std::optional<std::string> whyUnsupported(const SmoothingSettings& settings, int channels);
 
+// The block that settings.kernel runs with.
+Dim3 blockOf(const SmoothingSettings& settings, int channels);
+
+// The fastest of the kernels that support the other settings and give the same result.
 SmoothingKernel fastestKernel(SmoothingSettings settings, const DeviceInfo& device, int channels);
 
 // Runs settings.kernel only. Throws if the settings are invalid or unsupported.
 IterationRule smoothingRule(const SmoothingSettings& settings, const DeviceInfo& device, const Shape& shape);
-// The same, but it leaps with the fused kernel where that computes the same thing.
+// The same, but it leaps with the fastest kernel where that computes the same thing.
 IterationRule scrubbingRule(const SmoothingSettings& settings, const DeviceInfo& device, const Shape& shape);
 
 DeviceImage smooth(Device& device, const Image& image, const SmoothingSettings& settings, int iterations);

@@ -27,6 +27,18 @@ std::string iterationCaption(int iteration) {
     return iteration == 0 ? "the original" : "iteration " + withCommas(iteration);
 }
 
+// Puts the middle buffer between the pane that is read and the one that is written.
+void showMiddle(Scene& scene, const StepPtr& rows) {
+    Tile tile = scene.panes[0].tiles[0];
+    tile.id = "middle";
+    tile.image.buffer = rows->results[outArgument];
+    tile.creditTo(rows);
+    Pane middle = Pane::showing("middle", "rows smoothed", tile);
+    middle.extent = scene.panes[0].extent;
+    scene.panes.insert(scene.panes.begin() + 1, middle);
+    scene.explanation = "Two launches: the first smooths along the rows, and the second down the columns.";
+}
+
 }  // namespace
 
 void SmoothingScenes::prepare(const Settings& settings) {
@@ -86,7 +98,7 @@ StepPtr SmoothingScenes::seek(const Settings& settings, const Reporter& reporter
         Scene scene = sceneOf(reached, lastGlimpse, iteration > 0 ? state : nullptr);
         scene.finished = false;
         if (iteration > 0) scene.panes[0].caption = "on the way";
-        scene.panes[1].message = "The first launch is running.";
+        scene.panes[1].message = "The first iteration is running.";
         if (reporter.onTheWay) reporter.onTheWay(std::move(scene));
         lastGlimpse = state;
         sinceGlimpse.restart();
@@ -127,10 +139,11 @@ Scene SmoothingScenes::build(const Settings& settings, const Products&, const Re
     if (iteration == 0) return sceneOf(settings, original_.buffer, nullptr);
     if (lastStep_.first != iteration) lastStep_ = {iteration, seek(settings, reporter)};
     const StepPtr& step = lastStep_.second;
-    const BufferPtr& before = step->launch.arguments[inArgument].buffer;
+    const BufferPtr& before = (step->firstPass ? step->firstPass : step)->launch.arguments[inArgument].buffer;
     note(iteration, before, step->results[outArgument]);
     Scene scene = sceneOf(settings, before, step->results[outArgument]);
     scene.panes[1].tiles[0].creditTo(step);
+    if (step->firstPass && settings.comparison == Comparison::Off) showMiddle(scene, step->firstPass);
     compare(scene, imageIn(before), reporter);
     return scene;
 }

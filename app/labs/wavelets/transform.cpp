@@ -1,6 +1,7 @@
 #include "labs/wavelets/transform.hpp"
 
 #include "base/error.hpp"
+#include "timeline/strips.hpp"
 
 namespace warploupe {
 namespace {
@@ -36,31 +37,78 @@ Launch tunedLaunch(const Transform& transform, const LevelPlan& level, bool forw
             constantsFor(forward ? transform.wavelet->analysis : transform.wavelet->synthesis)};
 }
 
-// Joins two levels of Haar into one launch, which has no use for the approximation between them.
-LevelPlan haarPair(const LevelPlan& fine, LevelPlan coarse, bool forward) {
+Launch haarLaunch(const LevelPlan& fine, const LevelPlan& coarse, bool forward) {
     constexpr int threads = 128;
     const Layout& whole = layoutOf(fine.whole);
     const auto band = forward ? Argument::output : Argument::input;
-    coarse.whole = fine.whole;
-    coarse.launches = {
-        {builtInKernel("dwt_haar", fmt::format("{}Haar<{}>", forward ? "forward" : "inverse", pixelTypeName(whole))),
-         {{divideUp(fine.d.shape.width, threads), coarse.d.shape.height}, {threads}},
-         {forward ? Argument::input("in", fine.whole.buffer) : Argument::output("out", fine.whole.buffer), whole.width,
-          whole.height, whole.pitch, band("hFine", fine.h.buffer), band("vFine", fine.v.buffer),
-          band("dFine", fine.d.buffer), layoutOf(fine.d).pitch, band("a", coarse.a.buffer), band("h", coarse.h.buffer),
-          band("v", coarse.v.buffer), band("d", coarse.d.buffer), layoutOf(coarse.d).pitch}}};
-    return coarse;
+    return {
+        builtInKernel("dwt_haar", fmt::format("{}Haar<{}>", forward ? "forward" : "inverse", pixelTypeName(whole))),
+        {{divideUp(fine.d.shape.width, threads), coarse.d.shape.height}, {threads}},
+        {forward ? Argument::input("in", fine.whole.buffer) : Argument::output("out", fine.whole.buffer), whole.width,
+         whole.height, whole.pitch, band("hFine", fine.h.buffer), band("vFine", fine.v.buffer),
+         band("dFine", fine.d.buffer), layoutOf(fine.d).pitch, band("a", coarse.a.buffer), band("h", coarse.h.buffer),
+         band("v", coarse.v.buffer), band("d", coarse.d.buffer), layoutOf(coarse.d).pitch}};
+}
+
+Launch stripLaunch(const DeviceInfo& device, const Transform& transform, const LevelPlan& fine, const LevelPlan& coarse,
+                   bool forward) {
+    const Layout& whole = layoutOf(fine.whole);
+    const Layout& fineBand = layoutOf(fine.d);
+    const Layout& coarseBand = layoutOf(coarse.d);
+    // Strips divide what is written: the coarse subbands, which are a quarter as wide and high, or the image.
+    const Layout& written = forward ? coarseBand : whole;
+    const int shrink = forward ? 4 : 1;
+    const Strips strips{.across = divideUp(written.width, stripWidth / shrink),
+                        .inWave = device.processors * stripsPerMultiprocessor,
+                        .turn = turnRows / shrink,
+                        .overlap = forward ? 6 : 12,  // What the first turns make lies above the strip.
+                        .least = turnRows / shrink,
+                        .most = 1024 / shrink};
+    const int rows = strips.rowsFor(written.height);
+    const char* direction = forward ? "forward" : "inverse";
+    const auto band = forward ? Argument::output : Argument::input;
+    return {builtInKernel(fmt::format("dwt_{}_two_levels", direction),
+                          fmt::format("{}TwoLevels<{}>", direction, transform.wavelet->taps())),
+            {{strips.across, divideUp(written.height, rows)}, {stripThreads}},
+            {forward ? Argument::input("in", fine.whole.buffer) : Argument::output("out", fine.whole.buffer),
+             whole.width, whole.height, whole.pitch, band("hFine", fine.h.buffer), band("vFine", fine.v.buffer),
+             band("dFine", fine.d.buffer), fineBand.width, fineBand.height, fineBand.pitch, band("a", coarse.a.buffer),
+             band("h", coarse.h.buffer), band("v", coarse.v.buffer), band("d", coarse.d.buffer), coarseBand.width,
+             coarseBand.height, coarseBand.pitch, rows, transform.mode},
+            constantsFor(forward ? transform.wavelet->analysis : transform.wavelet->synthesis)};
 }
 
 // Every wavelet of two taps is Haar's.
-bool pairsLevels(const Pyramid& pyramid, WaveletKernel kernel) {
-    return kernel == WaveletKernel::Tuned && pyramid.transform.wavelet->taps() == 2 && pyramid.shape.rank > 1;
+bool isHaar(const Transform& transform) { return transform.wavelet->taps() == 2; }
+
+// Joins two levels into one launch, which has no use for the approximation between them.
+LevelPlan joined(const DeviceInfo& device, const Transform& transform, const LevelPlan& fine, LevelPlan coarse,
+                 bool forward) {
+    coarse.launches = {isHaar(transform) ? haarLaunch(fine, coarse, forward)
+                                         : stripLaunch(device, transform, fine, coarse, forward)};
+    coarse.whole = fine.whole;
+    return coarse;
 }
 
 // forwardHaar repeats the last sample of an odd side, as these modes do. Without an odd side, all modes agree.
 bool haarKnowsEdges(const Shape& shape, Extension mode) {
     return mode == Extension::Constant || mode == Extension::Symmetric || mode == Extension::Periodization ||
            (shape.width % 4 == 0 && shape.height % 4 == 0);
+}
+
+// Whether a tuned kernel can do level `fine` and the next in one launch.
+bool canJoin(const Pyramid& pyramid, int fine, bool forward) {
+    const Extension mode = pyramid.transform.mode;
+    if (pyramid.shape.rank == 1) return false;
+    if (isHaar(pyramid.transform)) return !forward || haarKnowsEdges(pyramid.shapeAt(fine - 1), mode);
+
+    // The kernels that walk down strips exist for grey and two lengths of filter, and need a turn's worth of rows.
+    const Shape between = pyramid.shapeAt(fine);
+    const int taps = pyramid.transform.wavelet->taps();
+    if (between.channels > 1 || (taps != 8 && taps != 10) || std::min(between.width, between.height) < turnRows)
+        return false;
+    if (mode == Extension::Periodization) return between.width % 2 == 0 && between.height % 2 == 0;
+    return !forward || mode == Extension::Constant || mode == Extension::Symmetric || mode == Extension::Reflect;
 }
 
 LevelPlan detailsOf(const Pyramid& pyramid, int number) {
@@ -146,11 +194,11 @@ ForwardPlan planForward(Device& device, const DeviceImage& image, const Transfor
     for (int number = 1; number <= transform.levels; ++number) {
         LevelPlan level = detailsOf(pyramid, number);
         level.whole = whole;
-        if (kept == Approximations::Last && number < transform.levels && pairsLevels(pyramid, kernel) &&
-            haarKnowsEdges(whole.shape, transform.mode)) {
+        if (kept == Approximations::Last && kernel == WaveletKernel::Tuned && number < transform.levels &&
+            canJoin(pyramid, number, true)) {
             LevelPlan coarse = detailsOf(pyramid, ++number);
             coarse.a = allocateImage(device, coarse.d.shape);
-            level = haarPair(level, coarse, true);
+            level = joined(device.info(), transform, level, coarse, true);
         } else {
             level.a = allocateImage(device, level.d.shape);
             addLaunches(device, transform, kernel, true, level);
@@ -162,16 +210,17 @@ ForwardPlan planForward(Device& device, const DeviceImage& image, const Transfor
     return plan;
 }
 
-std::vector<LevelPlan> planInverse(Device& device, const Pyramid& pyramid, WaveletKernel kernel) {
+std::vector<LevelPlan> planInverse(Device& device, const Pyramid& pyramid, WaveletKernel kernel, Approximations kept) {
     std::vector<LevelPlan> levels;
     DeviceImage approximation = pyramid.bands.at({});
     for (int number = pyramid.transform.levels; number >= 1; --number) {
         LevelPlan level = detailsOf(pyramid, number);
         level.a = approximation;
-        if (number % 2 == 0 && pairsLevels(pyramid, kernel)) {
+        if (kept == Approximations::Last && kernel == WaveletKernel::Tuned && number % 2 == 0 &&
+            canJoin(pyramid, number - 1, false)) {
             LevelPlan fine = detailsOf(pyramid, --number);
             fine.whole = allocateImage(device, pyramid.shapeAt(number - 1));
-            level = haarPair(fine, level, false);
+            level = joined(device.info(), pyramid.transform, fine, level, false);
         } else {
             level.whole = allocateImage(device, pyramid.shapeAt(number - 1));
             addLaunches(device, pyramid.transform, kernel, false, level);

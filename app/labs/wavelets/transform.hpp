@@ -45,7 +45,7 @@ struct Pyramid {
     std::vector<BandName> names() const;
 };
 
-// One level in one direction. The tuned Haar kernels do two: `whole` is then the finer's, and the bands the coarser's.
+// One level in one direction. Some tuned kernels do two: `whole` is then the finer's, and the bands the coarser's.
 struct LevelPlan {
     DeviceImage whole;             // What is split, or put together.
     DeviceImage low, high;         // Textbook kernels in 2-D only: the halves after filtering the rows.
@@ -63,7 +63,8 @@ enum class Approximations { Last, All };
 ForwardPlan planForward(Device& device, const DeviceImage& image, const Transform& transform, WaveletKernel kernel,
                         Approximations kept = Approximations::Last);
 // The last level's `whole` is the reconstruction.
-std::vector<LevelPlan> planInverse(Device& device, const Pyramid& pyramid, WaveletKernel kernel);
+std::vector<LevelPlan> planInverse(Device& device, const Pyramid& pyramid, WaveletKernel kernel,
+                                   Approximations kept = Approximations::Last);
 
 std::vector<Launch> launchesOf(const std::vector<LevelPlan>& levels);
 

@@ -104,7 +104,7 @@ const WaveletScenes::Synthesis& WaveletScenes::synthesise(int levels, const Coef
     synthesis_ = {};
     const Pyramid unedited = firstLevels(levels);
     Synthesis next{levels, edits, edited(device_, unedited, edits)};
-    next.plan = planInverse(device_, next.pyramid, kernel_.value_or(WaveletKernel::Tuned));
+    next.plan = planInverse(device_, next.pyramid, kernel_.value_or(WaveletKernel::Tuned), Approximations::All);
     next.steps = runAll(next.plan, "Reconstructing", reporter);
     next.result = levels == 0 ? next.pyramid.bands.at({}) : next.plan.back().whole;
 

@@ -14,7 +14,8 @@ namespace {
 
 using namespace property;
 
-constexpr std::array comparedNames{"original", "previous", "pinned", "global", "texture", "tiled", "fused", "file"};
+constexpr std::array comparedNames{"original", "previous",  "pinned", "global", "texture",
+                                   "tiled",    "separable", "tuned",  "fused",  "file"};
 constexpr std::array drawerNames{"editor", "source",  "printed",  "histogram", "profile",
                                  "change", "kernels", "subbands", "filters",   "host code"};
 

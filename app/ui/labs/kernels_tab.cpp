@@ -92,7 +92,8 @@ void drawKernelsTab(Ui& ui, const Scene& scene) {
     ImGui::SameLine(0, em());
     if (onCard) return drawSweep(*ladder);
     paragraph(
-        "The kernels agree to the last bit or two: they add in different orders. Click one to see the difference.\n\n"
+        "The kernels agree but for the last few bits: they add in different orders. Click one to see the "
+        "difference.\n\n"
         "Time, bandwidth, occupancy and the sweep over block sizes need an NVIDIA card. The simulator's speed says "
         "nothing about a GPU's, so it is not shown.");
 }

@@ -13,7 +13,7 @@ namespace {
 void offer(const std::optional<Advice>& advice, SmoothingSettings& settings) {
     if (!advice) return;
     paragraph(advice->why, theme().caution);
-    if (button(advice->offer, "Change to settings in which this makes a difference.")) settings = advice->instead;
+    if (button(advice->offer, "Change to the settings that this note suggests.")) settings = advice->instead;
 }
 
 void drawKernel(SmoothingSettings& settings, int channels) {
@@ -21,7 +21,11 @@ void drawKernel(SmoothingSettings& settings, int channels) {
         "Each thread reads its neighbours straight from global memory, and handles the edges itself.",
         "Each thread fetches its neighbours through a texture object. The hardware handles the edges.",
         "Each block loads a tile with its halo into shared memory once, and its threads read from there.",
-        "The tuned kernel: a warp walks down a strip and does up to 12 iterations in one pass, in registers."};
+        "Two launches: along the rows into a middle buffer, then down its columns. The work grows with the radius, not "
+        "with its square.",
+        "Written for speed: both passes in one trip through memory, and 16 results at a time in each thread. It takes "
+        "any weights.",
+        "For the 3 × 3 only: a warp walks down a strip and does up to 12 iterations in one pass, in registers."};
     heading("Kernel");
     segmentsOf("Kernel", settings.kernel, smoothingKernelNames, helps, [&](int kernel) {
         SmoothingSettings other = settings;
@@ -31,8 +35,9 @@ void drawKernel(SmoothingSettings& settings, int channels) {
     constexpr const char* help =
         "Threads in a block, across and down; at most 1,024 in all. A warp is 32 consecutive threads, row by row. Turn "
         "on the block or warp map to see them.";
-    const bool fixed = settings.kernel == SmoothingKernel::Fused;
-    std::array sides = fixed ? std::array{32, channels == 1 ? 1 : 4} : std::array{settings.block.x, settings.block.y};
+    const bool fixed = !isTeachingKernel(settings.kernel);
+    const Dim3 block = blockOf(settings, channels);
+    std::array sides{block.x, block.y};
     rowLabel("Block", help);
     ImGui::BeginDisabled(fixed);
     if (ImGui::SliderInt2("##block", sides.data(), 1, 64)) {
@@ -43,7 +48,7 @@ void drawKernel(SmoothingSettings& settings, int channels) {
     }
     ImGui::EndDisabled();
     landmarks::item("Block");
-    tooltip(fixed ? "The fused kernel has a block of its own: a warp for each channel." : help);
+    tooltip(fixed ? "This kernel has a block of its own, and a thread writes many pixels." : help);
 }
 
 // The same weights about the centre, cut or padded with zeros.
@@ -89,11 +94,12 @@ void drawCustomWeights(SmoothingSettings& settings) {
     ImGui::EndPopup();
 }
 
-void drawStencil(SmoothingSettings& settings) {
+void drawStencil(SmoothingSettings& settings, int channels) {
     heading("Stencil");
     const SmoothingSettings before = settings;
     slider("Radius", settings.radius, 1, maxRadius,
            "Each pixel becomes a mean over a square of 2r + 1 pixels a side. The work grows with its area.");
+    offer(radiusAdvice(settings, channels), settings);
     choiceRow("Weights", settings.weights, weightsNames,
               "Box weighs all neighbours alike. Gaussian favours the near ones. Custom starts from either, and can "
               "sharpen or find edges.");
@@ -149,7 +155,7 @@ void drawSmoothingPanel(Ui& ui) {
            "iteration.");
     offer(filterAdvice(settings, shape), settings);
 
-    drawStencil(settings);
+    drawStencil(settings, shape.channels);
     const bool wasInPlace = settings.inPlace;
     drawBuffers(settings, ui.workspace.device.isCard);
     if (settings.inPlace && !wasInPlace && all->comparison == Comparison::Off) {

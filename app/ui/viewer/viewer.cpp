@@ -21,9 +21,21 @@ std::array<Box, 2> split(const Box& area, bool across, double share, double gap)
              {area.x, area.y + first + gap, area.width, std::floor((area.height - gap) * (1 - share))}}};
 }
 
+std::vector<Box> inLine(const Box& area, bool across, std::size_t count, double gap) {
+    const auto parts = static_cast<double>(count);
+    const double each = std::floor(((across ? area.width : area.height) - (parts - 1) * gap) / parts);
+    std::vector<Box> boxes;
+    for (double start = 0; boxes.size() < count; start += each + gap) {
+        boxes.push_back(across ? Box{area.x + start, area.y, each, area.height}
+                               : Box{area.x, area.y + start, area.width, each});
+    }
+    return boxes;
+}
+
 double chromeHeight() { return em(1.45f) + em(1.3f); }
 
-// Side by side or one above the other, whichever shows the picture larger. Of three, the first leads.
+// Side by side or one above the other, whichever shows the picture larger. Of three that are not a flow, the
+// first leads.
 std::vector<Box> arrange(const Scene& scene, const Box& area) {
     if (scene.panes.size() == 1) return {area};
     const Pane& first = scene.panes[0];
@@ -31,11 +43,11 @@ std::vector<Box> arrange(const Scene& scene, const Box& area) {
     const auto zoomIn = [&](const Box& box) {
         return std::min(box.width / first.extent.width, (box.height - chromeHeight()) / first.extent.height);
     };
-    if (scene.panes.size() == 2) {
-        const std::array across = split(area, true, 0.5, gap);
-        const std::array down = split(area, false, 0.5, gap);
+    if (scene.panes.size() == 2 || scene.flows) {
+        const std::vector<Box> across = inLine(area, true, scene.panes.size(), gap);
+        const std::vector<Box> down = inLine(area, false, scene.panes.size(), gap);
         const bool stack = first.plots.empty() && !first.tiles.empty() && zoomIn(down[0]) > 1.15 * zoomIn(across[0]);
-        return stack ? std::vector(down.begin(), down.end()) : std::vector(across.begin(), across.end());
+        return stack ? down : across;
     }
     if (area.height / 2 - chromeHeight() < area.width / 6) {  // Too low to stack any.
         const auto [lead, rest] = split(area, true, 0.38, gap);
@@ -127,7 +139,7 @@ void drawViewer(Ui& ui) {
     if (scene->panes.empty()) return;
     const std::vector<Box> boxes = arrange(*scene, {corner.x, corner.y, size.x, size.y});
     for (int i = 0; i < std::ssize(boxes); ++i) drawPane(ui, scene->panes[i], boxes[i], i);
-    if (scene->flows) drawArrow(boxes[0], boxes[1]);
+    for (std::size_t i = 1; scene->flows && i < boxes.size(); ++i) drawArrow(boxes[i - 1], boxes[i]);
 }
 
 }  // namespace warploupe::ui

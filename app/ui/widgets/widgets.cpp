@@ -181,16 +181,24 @@ bool slider(const char* label, std::span<float> values, float low, float high, c
 
 int segments(const char* id, int current, Names names, Names helps, const std::function<std::string(int)>& whyNot) {
     const auto count = static_cast<int>(names.size());
-    float spare = ImGui::GetContentRegionAvail().x - 2 * static_cast<float>(count - 1);
-    for (const char* name : names) spare -= sizeOfText(name).x;
+    const int perLine = count <= 5 ? count : (count + 1) / 2;
+    const float lineWidth = ImGui::GetContentRegionAvail().x;
+    float spare = 0;  // For each button of this line, beyond the width of its text.
     ImGui::PushID(id);
     ImGui::PushStyleVarX(ImGuiStyleVar_FramePadding, 0);
     int chosen = current;
     for (int i = 0; i < count; ++i) {
-        if (i > 0) ImGui::SameLine(0, 2);
+        if (i % perLine == 0) {
+            const Names line = names.subspan(i, std::min(perLine, count - i));
+            float free = lineWidth + 2;
+            for (const char* name : line) free -= sizeOfText(name).x + 2;
+            spare = std::max(2.0f, std::floor(free / static_cast<float>(line.size())));
+        } else {
+            ImGui::SameLine(0, 2);
+        }
         const std::string obstacle = whyNot ? whyNot(i) : std::string();
         ImGui::BeginDisabled(!obstacle.empty());
-        const float width = sizeOfText(names[i]).x + std::max(2.0f, std::floor(spare / static_cast<float>(count)));
+        const float width = sizeOfText(names[i]).x + spare;
         if (button(names[i], obstacle.empty() ? helps[std::min<std::size_t>(i, helps.size() - 1)] : obstacle,
                    i == current, width))
             chosen = i;

@@ -52,7 +52,8 @@ inline bool slider(const char* label, float& value, float low, float high, const
 }
 
 // These return the index chosen this frame, or `current`.
-// Buttons side by side, filling the line. `whyNot` may give a reason for which an option is disabled.
+// Buttons side by side, filling the line, or two lines if there are over five.
+// `whyNot` may give a reason for which an option is disabled.
 int segments(const char* id, int current, Names names, Names helps, const std::function<std::string(int)>& whyNot = {});
 // A drop-down list, `width` wide or filling the line, that shows `prefix` before the choice.
 int dropDown(const char* id, int current, Names names, std::string_view help, std::string_view prefix = {},

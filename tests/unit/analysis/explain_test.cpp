@@ -61,8 +61,8 @@ struct Picture {
 }  // namespace
 
 TEST_CASE_METHOD(Picture, "a corner pixel in wrap mode comes from the opposite edges, in every kernel") {
-    for (const auto kernel :
-         {SmoothingKernel::Global, SmoothingKernel::Texture, SmoothingKernel::Tiled, SmoothingKernel::Fused}) {
+    for (const auto kernel : {SmoothingKernel::Global, SmoothingKernel::Texture, SmoothingKernel::Tiled,
+                              SmoothingKernel::Tuned, SmoothingKernel::Fused}) {
         CAPTURE(kernel);
         const StepPtr step = smoothed({kernel, AddressMode::Wrap}, 5);
         const Explanation corner = explain(device, *step, 1, 0);

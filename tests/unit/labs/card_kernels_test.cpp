@@ -18,11 +18,11 @@ TEST_CASE("Smoothing is the same on both devices", "[gpu][kernels]") {
     theCard();
     for (const Shape& shape : shapes) {
         const Image image = seededImage(shape);
-        for (int variant = 0; variant < 4 * 4 * 3 * 2; ++variant) {
-            SmoothingSettings settings{.kernel = static_cast<SmoothingKernel>(variant % 4),
-                                       .address = static_cast<AddressMode>(variant / 4 % 4),
-                                       .storage = static_cast<Storage>(variant / 16 % 3)};
-            if (variant / 48 != 0) {
+        for (int variant = 0; variant < 6 * 4 * 3 * 2; ++variant) {
+            SmoothingSettings settings{.kernel = static_cast<SmoothingKernel>(variant % 6),
+                                       .address = static_cast<AddressMode>(variant / 6 % 4),
+                                       .storage = static_cast<Storage>(variant / 24 % 3)};
+            if (variant / 72 != 0) {
                 settings.radius = 3;
                 settings.weights = Weights::Gaussian;
                 settings.block = {24, 5};

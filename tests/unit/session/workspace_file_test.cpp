@@ -261,7 +261,7 @@ TEST_CASE("A damaged or newer workspace is refused with the cause") {
     };
     using Case = std::array<const char*, 3>;
     for (const auto& [from, to, cause] :
-         {Case{"\"format\": 1", "\"format\": 2", "from a newer Warploupe"},
+         {Case{"\"format\": 1", "\"format\": 99", "from a newer Warploupe"},
           Case{"\"format\": 1", "\"format\": ", "in workspace.json, parse error"},
           Case{"\"image\"", "\"picture\"", "key 'image' not found"},
           Case{"\"17\"", "\"-17\"", "'smoothing.iteration' is wrong"}, Case{"\"17\"", "17", "type must be string"},

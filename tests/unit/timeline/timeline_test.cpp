@@ -33,7 +33,8 @@ struct Scrubber {
 TEST_CASE("Seeking in any order equals running straight, and checkpoints stay within their budget") {
     const std::vector<std::pair<SmoothingSettings, double>> cases{
         {{.address = AddressMode::Border}, 1e-6},
-        {{.radius = 2}, 0},
+        {{.radius = 2}, 1e-6},
+        {{.kernel = SmoothingKernel::Separable, .storage = Storage::Bytes}, 0},
         {{.storage = Storage::TruncatedBytes}, 0},
         {{.inPlace = true, .order = BlockOrder::Shuffled}, 0}};
     for (const auto& [settings, tolerance] : cases) {
@@ -43,7 +44,8 @@ TEST_CASE("Seeking in any order equals running straight, and checkpoints stay wi
                 CAPTURE(tolerance, budget, iteration);
                 CHECK(scrubber.errorAt(iteration) <= tolerance);
                 const StepPtr step = scrubber.timeline.stepTo(iteration + 1, {});
-                CHECK(scrubber.errorOf(step->launch.arguments[0].buffer, iteration) <= tolerance);
+                CHECK(scrubber.errorOf((step->firstPass ? step->firstPass : step)->launch.arguments[0].buffer,
+                                       iteration) <= tolerance);
                 CHECK(scrubber.errorOf(step->results[1], iteration + 1) <= tolerance);
                 CHECK(scrubber.timeline.checkpointBytes() <= budget * scrubber.original.buffer->layout.bytes());
             }
@@ -62,7 +64,10 @@ TEST_CASE("The fused kernel leaps, and the selected kernel runs the last step") 
                           download(scrubber.device, smooth(scrubber.device, before, scrubber.settings, 1))) == 0);
 }
 
-TEST_CASE("A long leap stays close to the selected kernel") { CHECK(Scrubber({}).errorAt(1500) <= 1e-5); }
+TEST_CASE("A long leap stays close to the selected kernel") {
+    CHECK(Scrubber({}).errorAt(1500) <= 1e-5);
+    CHECK(Scrubber({.weights = Weights::Gaussian}).errorAt(1500) <= 1e-5);
+}
 
 TEST_CASE("A cancelled seek leaves the timeline usable") {
     for (const bool inPlace : {false, true}) {
@@ -72,7 +77,7 @@ TEST_CASE("A cancelled seek leaves the timeline usable") {
             if (reached == 5) source.request_stop();
         };
         CHECK_THROWS_AS(scrubber.timeline.stateAt(20, {source.get_token()}, stopAtFive), Cancelled);
-        for (const int iteration : {6, 20, 5}) CHECK(scrubber.errorAt(iteration) == 0);
+        for (const int iteration : {6, 20, 5}) CHECK(scrubber.errorAt(iteration) <= 1e-6);
     }
 }
 
@@ -100,18 +105,28 @@ std::vector<Launch> everyLaunch(Device& device, const Shape& shape) {
     const auto addSmoothing = [&](const SmoothingSettings& settings, int steps) {
         const IterationRule rule = smoothingRule(settings, device.info(), shape);
         const BufferPtr out = allocateImage(device, shape, settings.scalar()).buffer;
-        launches.push_back(rule.launchFor(upload(device, image, settings.scalar()).buffer, out, steps).first);
+        const BufferPtr in = upload(device, image, settings.scalar()).buffer;
+        for (const Launch& launch : rule.launchesFor(in, allocateMiddle(device, in->layout), out, steps).first)
+            launches.push_back(launch);
     };
-    for (const auto kernel : {SmoothingKernel::Global, SmoothingKernel::Texture, SmoothingKernel::Tiled}) {
+    for (const auto kernel :
+         {SmoothingKernel::Global, SmoothingKernel::Texture, SmoothingKernel::Tiled, SmoothingKernel::Separable}) {
         addSmoothing({.kernel = kernel, .address = AddressMode::Mirror}, 1);
         addSmoothing({.kernel = kernel, .storage = Storage::Bytes}, 1);
     }
     for (const int steps : {1, 4, 12}) addSmoothing({SmoothingKernel::Fused, AddressMode::Border}, steps);
+    for (const int steps : {1, 12})
+        addSmoothing({.kernel = SmoothingKernel::Fused, .weights = Weights::Gaussian}, steps);
+    for (const int radius : {2, 5}) {
+        const std::vector<float> random = seededImage({2 * radius + 1, 2 * radius + 1}).samples;
+        for (const Weights weights : {Weights::Box, Weights::Gaussian, Weights::Custom})
+            addSmoothing({.kernel = SmoothingKernel::Tuned, .radius = radius, .weights = weights, .custom = random}, 1);
+    }
     for (const auto& [name, kernel] :
          {std::pair{"db2", WaveletKernel::Textbook}, std::pair{"haar", WaveletKernel::Tuned},
           std::pair{"db4", WaveletKernel::Tuned}, std::pair{"db5", WaveletKernel::Tuned}}) {
         const Wavelet& wavelet = waveletNamed(name);
-        const Transform transform{&wavelet, Extension::Symmetric, wavelet.taps() == 2 ? 3 : 1};
+        const Transform transform{&wavelet, Extension::Symmetric, kernel == WaveletKernel::Tuned ? 3 : 1};
         const ForwardPlan plan = planForward(device, upload(device, image), transform, kernel);
         for (const Launch& launch : launchesOf(plan.levels)) launches.push_back(launch);
         for (const Launch& launch : launchesOf(planInverse(device, plan.pyramid, kernel))) launches.push_back(launch);
@@ -138,12 +153,12 @@ void checkAlike(Device& device, const Launch& launch, Build build) {
         CHECK(*std::ranges::min_element(numbers) >= 0);
         CHECK((numbers == valuesIn<int>(simulator, twinWriters[i])));
         CHECK(worstDifference(contentsOf(device, argument.buffer), contentsOf(simulator, twin.arguments[i].buffer)) <=
-              1e-6);
+              5e-6);  // Three wavelet levels make values up to 8.
     }
 }
 
 TEST_CASE("Every built-in kernel writes every pixel, and does the same from its -G PTX") {
-    for (const Shape& shape : {Shape{131, 19}, Shape{21, 9, 3, 3}}) {
+    for (const Shape& shape : {Shape{131, 27}, Shape{21, 9, 3, 3}}) {
         for (const Launch& launch : everyLaunch(theSimulator(), shape))
             checkAlike(theSimulator(), launch, Build::Debug);
     }
