@@ -101,12 +101,14 @@ public:
         if (npp_) add({"run_" + name + "_npp", work, time, longRun * *npp_ / time, "times NPP's speed"});
     }
 
-    void measureGaussianRun(int radius, AddressMode address) {
-        const SmoothingSettings settings{.address = address, .radius = radius, .weights = Weights::Gaussian};
+    // With the kernel that `smooth` would choose.
+    void measureFastestRun(Weights weights, int radius, AddressMode address) {
+        const SmoothingSettings settings{.address = address, .radius = radius, .weights = weights};
+        const char* kind = nameOf(weightsNames, weights);
         const double time = timeSmoothing(fastest(settings), longRun, smoothCopy(card_, image_, settings, longRun, {}));
         const std::string name = nameOf(addressModeNames, address);
-        add({fmt::format("run_gaussian_{}_{}", radius, name),
-             fmt::format("{} iterations, gaussian {}, {}", longRun, radius, name), time, longRun * copy_ / time,
+        add({fmt::format("run_{}_{}_{}", kind, radius, name),
+             fmt::format("{} iterations, {} {}, {}", longRun, kind, radius, name), time, longRun * copy_ / time,
              "iterations in one copy's time"});
     }
 
@@ -242,9 +244,10 @@ void measureCard(CudaDevice& card, int side, Figures& figures) {
         for (std::size_t i = 0; i < stencils.size(); ++i) rows[i] += bench.measureStencil(stencils[i]);
         for (int address = 0; address < std::ssize(addressModeNames); ++address) {
             bench.measureLongRun(static_cast<AddressMode>(address));
-            bench.measureGaussianRun(1, static_cast<AddressMode>(address));
+            bench.measureFastestRun(Weights::Gaussian, 1, static_cast<AddressMode>(address));
         }
-        bench.measureGaussianRun(2, AddressMode::Wrap);
+        bench.measureFastestRun(Weights::Box, 1, AddressMode::Clamp);
+        bench.measureFastestRun(Weights::Gaussian, 2, AddressMode::Wrap);
         for (const char* wavelet : {"haar", "db4", "bior4.4"}) {
             for (const Extension mode : {Extension::Periodization, Extension::Symmetric})
                 bench.measureTransform(wavelet, mode);

@@ -1,7 +1,7 @@
 #include "stencil.cuh"
 
 // The block copies its pixels, and a halo around them, into shared memory once. Each thread then averages from there.
-// Every iteration still crosses global memory twice; smoothFused does many iterations in one crossing.
+// The reads still grow with the square of the radius; smoothRows and smoothColumns need far fewer.
 template <typename Pixel>
 __global__ void smoothTiled(const Pixel* in, Pixel* out, int width, int height, int pitch, int radius,
                             float totalWeight, AddressMode address) {

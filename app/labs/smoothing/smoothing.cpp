@@ -97,9 +97,8 @@ SmoothingKernel fastestKernel(SmoothingSettings settings, const DeviceInfo& devi
     const auto supports = [&](SmoothingKernel kernel) {
         return !whyUnsupported(withKernel(settings, kernel), channels);
     };
-    // The tuned kernel is the faster at a run of 3 x 3 Gaussians, but with a border it must take them one at a time.
-    const bool fusedIsFaster = settings.weights == Weights::Box || settings.address == AddressMode::Border;
-    if (fusedIsFaster && supports(SmoothingKernel::Fused)) return SmoothingKernel::Fused;
+    // The tuned kernel is the faster at a run of 3 x 3 iterations, but with a border it must take them one at a time.
+    if (settings.address == AddressMode::Border && supports(SmoothingKernel::Fused)) return SmoothingKernel::Fused;
     if (supports(SmoothingKernel::Tuned)) return SmoothingKernel::Tuned;
     // Not the separable kernel: it adds in another order, which now and then rounds to another 8-bit value.
     // A tile changes what an in-place launch sees, and costs the simulator more than it saves.

@@ -63,7 +63,7 @@ Launch stripLaunch(const DeviceInfo& device, const Transform& transform, const L
                         .turn = turnRows / shrink,
                         .overlap = forward ? 6 : 12,  // What the first turns make lies above the strip.
                         .least = turnRows / shrink,
-                        .most = 1024 / shrink};
+                        .most = 1100 / shrink};
     const int rows = strips.rowsFor(written.height);
     const char* direction = forward ? "forward" : "inverse";
     const auto band = forward ? Argument::output : Argument::input;

@@ -53,7 +53,7 @@ TEST_CASE("Seeking in any order equals running straight, and checkpoints stay wi
     }
 }
 
-TEST_CASE("The fused kernel leaps, and the selected kernel runs the last step") {
+TEST_CASE("The fastest kernel leaps, and the selected kernel runs the last step") {
     Scrubber scrubber({.kernel = SmoothingKernel::Tiled});
     int launches = 0;
     const StepPtr step = scrubber.timeline.stepTo(49, {}, [&](int, const Buffer&) { ++launches; });
