@@ -57,7 +57,7 @@ add_folder(timeline ON device)
 
 add_folder(analysis ON timeline)
 
-add_folder(compiler ON analysis USES reproc++)
+add_folder(compiler ON analysis USES reproc++ libdwarf::dwarf)
 add_folder(capture ON compiler)
 show_cuda_headers_to(capture/runtime)
 add_subdirectory(prebuild)

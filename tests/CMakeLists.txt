@@ -30,6 +30,7 @@ add_tests(device labs prebuilt CUDA::cudart_static)
 add_dependencies(device_tests warploupe)  # It is the card's child process.
 add_tests(timeline labs prebuilt)
 add_tests(analysis labs prebuilt)
+add_tests(compiler prebuilt)
 add_tests(capture labs prebuilt)
 add_tests(labs prebuilt)
 add_tests(session prebuilt)

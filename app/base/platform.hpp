@@ -66,6 +66,9 @@ void requireWritable(const std::string& path);
 // Replaces the file at `path` with the concatenated parts, or throws and leaves it as it was.
 void writeAtomically(const std::string& path, std::initializer_list<std::string_view> parts);
 
+// Whether the paths lead to one file, through links of either kind too. It need not exist yet.
+bool isSameFile(const std::string& first, const std::string& second);
+
 // ".png" for "photos/A.PNG".
 std::string extensionOf(const std::string& path);
 std::string fileNameOf(const std::string& path);
@@ -99,6 +102,9 @@ void catchInterruptions(bool catches);
 int interruptionStatus();
 // Standard output, for the caller alone. What anything else prints goes to standard error from then on.
 File takeStandardOutput();
+
+// Whether standard error is a terminal that can move its cursor.
+bool errorsGoToTerminal();
 
 std::size_t physicalMemoryBytes();
 

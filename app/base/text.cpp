@@ -21,6 +21,20 @@ std::string describeBytes(std::size_t bytes) {
     return withCommas(static_cast<std::int64_t>(bytes)) + " B";
 }
 
+std::string describeTimeLeft(double seconds, double share) {
+    if (share <= 0) return "time left unknown";
+    const double left = seconds * (1 - share) / share;
+    if (left < 90) return fmt::format("about {:.0f} s left", std::ceil(left));
+    return left < 90 * 60 ? fmt::format("about {:.0f} min left", left / 60)
+                          : fmt::format("about {:.0f} h left", left / 3600);
+}
+
+std::string replaceAll(std::string text, std::string_view old, std::string_view replacement) {
+    for (std::size_t at = 0; (at = text.find(old, at)) != text.npos; at += replacement.size())
+        text.replace(at, old.size(), replacement);
+    return text;
+}
+
 std::string lowerCase(std::string text) {
     std::ranges::transform(text, text.begin(), [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
     return text;
@@ -56,6 +70,9 @@ std::vector<double> parseNumbers(std::string_view text, std::string_view what) {
         if (error != std::errc() || end != word.end() || !std::isfinite(number)) {
             throw Error("'{}' in {} is not a number.", word.substr(0, 40), what);
         }
+        if (start > 0 && text[start - 1] == ',' && word.size() == 3 && word[0] == '0' &&
+            word.find_first_not_of("0123456789") == word.npos)
+            throw Error("A comma in {} separates two numbers, so write '{}' without it.", what, text.substr(0, 40));
         start += word.size();
     }
     return numbers;

@@ -15,6 +15,10 @@ std::string withCommas(std::int64_t number);
 // "512 B", "1.5 MB": decimal units.
 std::string describeBytes(std::size_t bytes);
 
+// "about 2 min left", for work of which this share was done in so many seconds.
+std::string describeTimeLeft(double seconds, double share);
+
+std::string replaceAll(std::string text, std::string_view old, std::string_view replacement);
 std::string lowerCase(std::string text);
 std::string capitalised(std::string text);
 
@@ -32,6 +36,7 @@ inline bool isUnspaced(char32_t character) {
 std::vector<std::string_view> splitLines(std::string_view text);
 
 // Finite numbers between commas, semicolons, brackets or white space. The Error says that they were for `what`.
+// "1,024" is refused, since it cannot have meant 1 and 24.
 std::vector<double> parseNumbers(std::string_view text, std::string_view what);
 
 // "a, b or c".

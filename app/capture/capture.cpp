@@ -1,56 +1,60 @@
 #include "capture/capture.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <set>
 
 #include "analysis/replay/differences.hpp"
 #include "base/resources.hpp"
 #include "base/text.hpp"
+#include "capture/record/memory_history.hpp"
+#include "capture/runtime/buffer_types.hpp"
 #include "device/movable.hpp"
 
 namespace warploupe {
-namespace {
 
-BufferContents contentsAt(const ProgramBuffer& buffer, int moment) {
-    BufferContents whole{Bytes(buffer.bytes), std::vector<std::uint8_t>(buffer.bytes, 1)};
-    const auto end = std::ranges::upper_bound(buffer.changes, moment, {}, &ProgramBuffer::Change::moment);
-    auto change = end;
-    while (change != buffer.changes.begin()) {
-        if ((--change)->contents.bytes.size() == buffer.bytes) break;  // It hides all before it.
-    }
-    for (; change != end; ++change) {
-        const auto& [bytes, undefined] = change->contents;
-        std::ranges::copy(bytes, &whole.bytes[change->offset]);
-        std::fill_n(&whole.undefined[change->offset], bytes.size(), 0);
-        std::ranges::copy(undefined, &whole.undefined[change->offset]);
-    }
-    return whole;
+std::optional<BufferContents> contentsAfter(const Capture& capture, int buffer, int call, const std::stop_token& stop) {
+    if (call >= capture.callsWithContents || !capture.buffers.at(buffer).existsAfter(call)) return std::nullopt;
+    const std::size_t size = capture.buffers[buffer].bytes;
+    const ZeroedMemory bytes = std::move(capture.memory->bytesAt(capture, {buffer}, 2 * call + 1, stop).at(buffer));
+    return BufferContents{{bytes.data(), bytes.data() + size}, capture.memory->undefinedAt(buffer, size, 2 * call + 1)};
 }
 
-}  // namespace
-
-std::optional<BufferContents> contentsAfter(const Capture& capture, int buffer, int call) {
-    if (call >= capture.callsWithContents || !capture.buffers.at(buffer).existsAfter(call)) return std::nullopt;
-    return contentsAt(capture.buffers[buffer], 2 * call + 1);
+Layout layoutOfBytes(std::size_t bytes) {
+    constexpr std::size_t mostRows = 1 << 18;
+    // Rows that hold whole elements of any type are tried first.
+    for (const std::size_t unit : {std::gcd(bytes, std::size_t{48}), std::size_t{1}}) {
+        for (std::size_t rows = (bytes >> 31) + 1; rows < mostRows; ++rows) {
+            if (bytes / unit % rows == 0)
+                return Layout::packed(static_cast<int>(bytes / rows), static_cast<int>(rows), {Scalar::U8});
+        }
+    }
+    return {};
 }
 
 Layout reshape(const ProgramBuffer& buffer, int width, PixelFormat format) {
     const Layout& old = buffer.layout;
     const std::size_t row = std::max(width, 0) * format.bytes();
     const std::size_t pitch = old.pitch > old.width && row <= old.pitchBytes() ? old.pitchBytes() : row;
-    if (row == 0 || buffer.bytes % pitch != 0 || pitch % format.bytes() != 0) {
+    if (row == 0 || buffer.bytes / pitch >> 31 != 0 || buffer.bytes % pitch != 0 || pitch % format.bytes() != 0) {
         throw Error("The {} bytes of {} are not a whole number of rows of {} elements of {} bytes.",
                     withCommas(static_cast<std::int64_t>(buffer.bytes)), buffer.name, width, format.bytes());
     }
     return {width, static_cast<int>(buffer.bytes / pitch), format, static_cast<int>(pitch / format.bytes())};
 }
 
-Launch launchOf(const Capture& capture, int launch, Device& device, const BufferLayouts& layouts) {
+Launch launchOf(const Capture& capture, int launch, Device& device, const BufferLayouts& layouts,
+                const std::stop_token& stop) {
     const ProgramLaunch& recorded = capture.launches.at(launch);
     if (!recorded.ran) throw Error("The runtime refused this launch of {}, so no thread ran.", recorded.name);
     if (recorded.call >= capture.callsWithContents)
-        throw Error("The inputs of this launch of {} were not kept: earlier calls took all the room.", recorded.name);
+        throw Error("The inputs of this launch of {} were not kept: the disk of the cache folder was full.",
+                    recorded.name);
     Launch whole = recorded.launch;
+    runtime::nameArguments(whole, stop);
+    std::vector<int> buffers = recorded.buffers;
+    std::erase(buffers, -1);
+    const std::map<int, ZeroedMemory> found = capture.memory->bytesAt(capture, buffers, 2 * recorded.call, stop);
     std::map<int, BufferPtr> made;
     for (std::size_t i = 0; i < whole.arguments.size(); ++i) {
         const int index = recorded.buffers[i];
@@ -61,7 +65,7 @@ Launch launchOf(const Capture& capture, int launch, Device& device, const Buffer
             const Layout& layout = layouts.contains(index) ? layouts.at(index) : buffer.layout;
             copy = device.allocate(layout);
             const Buffer padded{Layout::packed(layout.pitch, layout.height, layout.format), copy->data};
-            device.write(padded, padded.layout.bounds(), contentsAt(buffer, 2 * recorded.call).bytes.data());
+            device.write(padded, padded.layout.bounds(), found.at(index).data());
         }
         whole.arguments[i].buffer = copy;
         whole.arguments[i].placement->holdsPointers = buffer.holdsPointers;
@@ -71,7 +75,7 @@ Launch launchOf(const Capture& capture, int launch, Device& device, const Buffer
 
 StepPtr stepOf(const Capture& capture, int launch, SimulatedDevice& device, const BufferLayouts& layouts,
                const Supervision& supervision) {
-    Step step{launchOf(capture, launch, device, layouts)};
+    Step step{launchOf(capture, launch, device, layouts, supervision.stop)};
     const Launch working = device.import(device, step.launch);
     step.writers = device.runRecording(working, supervision);
     for (std::size_t i = 0; i < working.arguments.size(); ++i) {
@@ -86,7 +90,7 @@ StepPtr stepOf(const Capture& capture, int launch, SimulatedDevice& device, cons
 std::int64_t compareOnCard(const Capture& capture, int launch, CardProcess& card, int timeLimit,
                            const std::stop_token& stop) {
     SimulatedDevice host("");
-    const Launch simulated = launchOf(capture, launch, host);
+    const Launch simulated = launchOf(capture, launch, host, {}, stop);
     requireMovable(simulated);
     if (capture.launches[launch].allocates)
         throw Error(

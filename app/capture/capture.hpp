@@ -20,6 +20,8 @@
 
 namespace warploupe {
 
+class MemoryHistory;
+
 struct ProgramPlace {
     int file = -1;
     int line = 0;
@@ -72,13 +74,6 @@ struct BufferContents {
 
 // Ordinary host memory is known only from the copies that touch it: it appears at the first, and is never freed.
 struct ProgramBuffer {
-    // Moments count two for each call: 2 * call is just before it, and the next just after.
-    struct Change {
-        int moment;
-        std::size_t offset;
-        BufferContents contents;  // `undefined` is empty if nothing is.
-    };
-
     std::string name;
     MemoryKind kind = MemoryKind::Device;
     bool isScratch = false;  // A library's own working memory.
@@ -89,7 +84,6 @@ struct ProgramBuffer {
     std::string elementType;    // "float3"; empty if nothing told it.
     Layout layout;              // The proposed shape. It covers exactly `bytes`. 8-byte integers appear as two words.
     bool holdsPointers = true;  // False once its type rules that out.
-    std::vector<Change> changes;
 
     bool existsAfter(int call) const { return created <= call && (freed < 0 || call < freed); }
 };
@@ -102,7 +96,8 @@ struct ProgramLaunch {
     bool hasFindings = false;
     bool allocates = false;          // With malloc or new.
     std::int64_t blocksChecked = 0;  // With the -G build.
-    // Without buffers: see launchOf. Arguments past the kernel's parameters are memory that it reaches by other ways.
+    // Without buffers and parameters' names: see launchOf. Arguments past the kernel's parameters are memory that it
+    // reaches by other ways.
     Launch launch;
     std::vector<int> buffers;  // For each argument.
 };
@@ -134,9 +129,11 @@ struct Capture {
     std::vector<ProgramFinding> findings;
     std::vector<ProgramFinding> hints;
     std::int64_t unlistedCalls = 0;
-    int callsWithContents = 0;  // From this call on, contents were over the limit and are not kept.
+    std::shared_ptr<const MemoryHistory> memory;  // For contentsAfter and launchOf.
+    int callsWithContents =
+        0;  // From this call on, contents are not known: they were not wanted, or the disk was full.
 
-    std::string output;  // Standard output and error together, up to 4 MB.
+    std::string output;  // Standard output and error together. Past 4 MB it is cut, and ends in a note.
     Ending ending = Ending::Exited;
     int status = 0;        // As a shell gives it: 128 plus the signal, after one.
     std::string whyEnded;  // A sentence, unless it exited.
@@ -151,21 +148,31 @@ struct CaptureOptions {
     double seconds = 0;  // The time limit, if above 0.
     bool checksKernels = true;
     std::int64_t budget = defaultBudget;
-    std::size_t contentBytes = 512'000'000;  // The limit on ProgramBuffer::changes, in all.
+    // The memory for the history of the buffers' contents: see MemoryHistory. With 0, none is recorded.
+    std::size_t contentBytes = 512'000'000;
+    // Whether ProgramBuffer's types and layouts are wanted. They come from the -G code, which may have to be compiled.
+    bool describesBuffers = true;
     // Called on the capturing thread with the number of calls so far, and the name of a kernel that is about to run.
     std::function<void(int calls, const std::string& kernel)> onLaunch;
+    // Given the share of that launch that is done, by one thread at a time, and 1 at its end.
+    std::function<void(double)> onProgress;
 };
 
 // Builds a program with this runtime in place of NVIDIA's: see buildWithStub.
 ProgramBuild buildProgram(const std::vector<ProgramFile>& sources, const CompileOptions& options = {},
-                          const std::stop_token& stop = {});
+                          const std::stop_token& stop = {}, DebugCode debugCode = DebugCode::Alongside);
 
 // Runs the program in a child process, and its kernels on the simulator. However it ends, a stop included, the capture
 // holds all that happened until then. Throws only if the program cannot start.
 CapturePtr captureProgram(const ProgramBuild& build, const CaptureOptions& options, const std::stop_token& stop = {});
 
-// Nothing if the buffer does not exist then, or the contents were not kept.
-std::optional<BufferContents> contentsAfter(const Capture& capture, int buffer, int call);
+// Nothing if the buffer does not exist then, or the contents were not kept. This and launchOf may run earlier launches
+// again, and throw Cancelled if they are stopped.
+std::optional<BufferContents> contentsAfter(const Capture& capture, int buffer, int call,
+                                            const std::stop_token& stop = {});
+
+// Rows of bytes that cover so many exactly: one row, unless they are 2 GB or more. Empty if there are no such rows.
+Layout layoutOfBytes(std::size_t bytes);
 
 // The user's corrections to ProgramBuffer::layout, by buffer.
 using BufferLayouts = std::map<int, Layout>;
@@ -173,7 +180,8 @@ using BufferLayouts = std::map<int, Layout>;
 Layout reshape(const ProgramBuffer& buffer, int width, PixelFormat format);
 
 // A launch with its buffers as the kernel found them, on `device`. Throws if it did not run, or they were not kept.
-Launch launchOf(const Capture& capture, int launch, Device& device, const BufferLayouts& layouts = {});
+Launch launchOf(const Capture& capture, int launch, Device& device, const BufferLayouts& layouts = {},
+                const std::stop_token& stop = {});
 // The same, run again to observe its writers. A kernel that ends in a fault leaves what it had written by then.
 StepPtr stepOf(const Capture& capture, int launch, SimulatedDevice& device, const BufferLayouts& layouts = {},
                const Supervision& supervision = {});

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/separate_files.hpp"
 #include "device/device.hpp"
 
 namespace warploupe::cli {
@@ -13,6 +14,14 @@ namespace warploupe::cli {
 struct Files {
     std::string input;
     std::string output;
+
+    // Throws if they are one file.
+    SeparateFiles separate() const {
+        SeparateFiles files;
+        files.reads(input, "the input");
+        files.writes(output, "-o");
+        return files;
+    }
 };
 
 struct SmoothArguments {

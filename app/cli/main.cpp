@@ -2,10 +2,12 @@
 
 #include <CLI/CLI.hpp>
 
+#include "base/cancellation.hpp"
 #include "base/error.hpp"
 #include "bench/bench.hpp"
 #include "cli/commands.hpp"
 #include "cli/run_command.hpp"
+#include "cli/separate_files.hpp"
 #include "cli/values.hpp"
 #include "labs/lab.hpp"
 #include "labs/smoothing/smoothing.hpp"
@@ -16,6 +18,23 @@ namespace warploupe::cli {
 namespace {
 
 constexpr int refused = 2;
+
+// On its own, CLI11 reads "1,5" as 15 and "010" as 8. This has every numeric flag read by our rules first.
+void readNumbersPlainly(CLI::App& command) {
+    for (CLI::Option* option : command.get_options()) {
+        const std::string type = option->get_type_name();
+        const bool isInteger = type.starts_with("INT") || type.starts_with("UINT");
+        if (!isInteger && !type.starts_with("FLOAT")) continue;
+        option->transform([isInteger](const std::string& text) {
+            try {
+                return isInteger ? plainInteger(text) : plainReal(text);
+            } catch (const Error& error) {
+                throw CLI::ValidationError(error.what());
+            }
+        });
+    }
+    for (CLI::App* subcommand : command.get_subcommands({})) readNumbersPlainly(*subcommand);
+}
 
 class CommandLine {
 public:
@@ -31,6 +50,7 @@ public:
         addBench();
         addCommand("doctor", "Say what this machine has, and what to do about anything wrong",
                    [&] { doctor(device()); });
+        readNumbersPlainly(app_);
     }
 
     int run(int count, char** words) {
@@ -98,6 +118,11 @@ private:
                 throw Error("--size must be from 800,500 to 16384,16384.");
             window_.size = {size.x, size.y};
         }
+        SeparateFiles files;
+        for (const std::string& file : files_) files.reads(file, "to be opened");
+        for (const std::string& word : run_.programArguments) files.reads(word, "an argument of the program");
+        files.writes(window_.screenshot, "--screenshot");
+        files.writes(window_.description, "--describe");
         status_ = ui::runWindow(*openDevice(device()), window_);
     }
 
@@ -230,6 +255,8 @@ private:
 int main(int count, char** words) {
     try {
         return warploupe::cli::CommandLine().run(count, words);
+    } catch (const warploupe::Cancelled&) {
+        return warploupe::interruptionStatus();
     } catch (const std::bad_alloc&) {
         std::fputs("warploupe: Out of memory. Close other programs, or use a smaller image.\n", stderr);
     } catch (const std::exception& error) {

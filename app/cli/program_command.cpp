@@ -1,10 +1,11 @@
 // `warploupe run` for a whole program.
 
 #include <algorithm>
-#include <thread>
 
 #include "capture/capture.hpp"
 #include "capture/gdb/cuda_gdb.hpp"
+#include "cli/interruption.hpp"
+#include "cli/progress_line.hpp"
 #include "cli/run_command.hpp"
 #include "cli/run_report.hpp"
 
@@ -14,18 +15,34 @@ namespace {
 constexpr std::size_t maxComparedLaunches = 32;
 constexpr int timedOutStatus = 124;  // As timeout(1) gives.
 
-// Ctrl-C stops the program, and the report is still written.
-CapturePtr captureUntilInterrupted(const ProgramBuild& build, const CaptureOptions& options) {
-    std::stop_source interruption;
-    catchInterruptions(true);
-    const std::jthread watcher([&](const std::stop_token& done) {
-        while (!done.stop_requested() && interruptionStatus() == 0)
-            std::this_thread::sleep_for(std::chrono::milliseconds(5));
-        interruption.request_stop();
-    });
-    CapturePtr capture = captureProgram(build, options, interruption.get_token());
-    catchInterruptions(false);
-    return capture;
+// Ctrl-C throws Cancelled during the build. Later it only stops the program, and the report is still written.
+void buildAndCapture(const RunArguments& arguments, SeparateFiles& files, bool hasCard, RunReport& report) {
+    std::vector<ProgramFile> sources;
+    sources.reserve(arguments.files.size());
+    for (const std::string& path : arguments.files) sources.emplace_back(path, readSourceFile(path));
+    ProgressLine progress;
+    const bool opensLaunches = hasCard || !arguments.exportTo.empty();
+    CaptureOptions options{.arguments = arguments.programArguments,
+                           .input = std::nullopt,
+                           .seconds = static_cast<double>(arguments.timeLimit.value_or(0)),
+                           .checksKernels = arguments.checks,
+                           .budget = arguments.budget,
+                           .describesBuffers = opensLaunches || !arguments.report.empty(),
+                           .onLaunch = [&](int, const std::string& kernel) { progress.begin(kernel); },
+                           .onProgress = [&](double share) { progress.update(share); }};
+    if (!opensLaunches) options.contentBytes = 0;
+    // The kernels of a library need the -G code only if one of them has a finding.
+    const bool hasKernels = std::ranges::any_of(
+        sources, [](const ProgramFile& source) { return source.text.find("__global__") != std::string::npos; });
+    const bool expectsDebug = hasKernels && (options.checksKernels || options.describesBuffers);
+
+    const Interruption interruption;
+    const ProgramBuild build = buildProgram(sources, arguments.compile, interruption.token(),
+                                            expectsDebug ? DebugCode::Alongside : DebugCode::OnDemand);
+    files.readsAll(build.allHeaders, "a header");
+    report.wasCached = build.wasCached;
+    report.warnings = findingsOf(build.warnings, false);
+    report.capture = captureProgram(build, options, interruption.token());
 }
 
 int launchNumbered(const Capture& capture, int number) {
@@ -52,17 +69,9 @@ void compareLaunches(const RunArguments& arguments, const Capture& capture, RunR
     }
 }
 
-void captureInto(const RunArguments& arguments, const Device& device, RunReport& report) {
-    std::vector<ProgramFile> sources;
-    sources.reserve(arguments.files.size());
-    for (const std::string& path : arguments.files) sources.emplace_back(path, readSourceFile(path));
-    CaptureOptions options{arguments.programArguments, std::nullopt,
-                           static_cast<double>(arguments.timeLimit.value_or(0)), arguments.checks, arguments.budget};
-    if (!device.info().isCard && arguments.exportTo.empty()) options.contentBytes = 0;
-    const ProgramBuild build = buildProgram(sources, arguments.compile);
-    report.wasCached = build.wasCached;
-    report.warnings = findingsOf(build.warnings, false);
-    const Capture& capture = *(report.capture = captureUntilInterrupted(build, options));
+void captureInto(const RunArguments& arguments, SeparateFiles& files, const Device& device, RunReport& report) {
+    buildAndCapture(arguments, files, device.info().isCard, report);
+    const Capture& capture = *report.capture;
     for (const ProgramLaunch& launch : capture.launches) report.launches.emplace_back(launch.name, launch.launch.grid);
     for (const ProgramFinding& found : capture.findings) report.findings.push_back(found.finding);
     for (const ProgramFinding& found : capture.hints) report.hints.push_back(found.finding);
@@ -75,11 +84,14 @@ void captureInto(const RunArguments& arguments, const Device& device, RunReport&
 
 int runProgram(const RunArguments& arguments, DeviceChoice choice) {
     if (!arguments.report.empty()) requireWritable(arguments.report);
+    SeparateFiles files = filesOf(arguments);
     RunReport report;
     try {
-        captureInto(arguments, *openDevice(choice), report);
+        captureInto(arguments, files, *openDevice(choice), report);
     } catch (const CompileError& error) {
+        files.readsAll(error.headers, "a header");
         report.findings = findingsOf(error.diagnostics, true);
+        report.warnings = findingsOf(error.diagnostics, false);
     }
     print(report);
     if (!arguments.report.empty()) writeAtomically(arguments.report, {toJson(report), "\n"});

@@ -4,8 +4,11 @@
 #include <charconv>
 
 #include "analysis/checks/hints.hpp"
+#include "base/cancellation.hpp"
 #include "base/platform.hpp"
 #include "capture/gdb/cuda_gdb.hpp"
+#include "cli/interruption.hpp"
+#include "cli/progress_line.hpp"
 #include "cli/run_report.hpp"
 #include "cli/values.hpp"
 #include "compiler/compiler.hpp"
@@ -34,7 +37,7 @@ UserSettings settingsOf(const RunArguments& arguments) {
     return settings;
 }
 
-Pairs filesOf(const std::vector<std::string>& texts, const char* flag, void (*require)(const std::string&)) {
+Pairs pairsOf(const std::vector<std::string>& texts, const char* flag, void (*require)(const std::string&)) {
     Pairs files;
     for (const std::string& text : texts) require(files.emplace_back(splitAt('=', text, flag, "NAME=FILE")).second);
     return files;
@@ -76,12 +79,20 @@ StepPtr runOnCard(const RunArguments& arguments, SimulatedDevice& simulator, con
     }
 }
 
-void runAndSave(const RunArguments& arguments, Device& device, RunReport& report) {
+Compiled compileUntilInterrupted(const RunArguments& arguments) {
+    const Interruption interruption;
+    Compiled compiled = compileKernels(arguments.files[0], readSourceFile(arguments.files[0]), arguments.compile,
+                                       arguments.kernel, interruption.token());
+    if (interruptionStatus() != 0) throw Cancelled();
+    return compiled;
+}
+
+void runAndSave(const RunArguments& arguments, SeparateFiles& files, Device& device, RunReport& report) {
     const UserSettings settings = settingsOf(arguments);
-    const Pairs saves = filesOf(arguments.save, "--save", requireSavable);
-    const Pairs writers = filesOf(arguments.writers, "--writers", requireWritable);
-    const Compiled compiled =
-        compileKernels(arguments.files[0], readSourceFile(arguments.files[0]), arguments.compile, arguments.kernel);
+    const Pairs saves = pairsOf(arguments.save, "--save", requireSavable);
+    const Pairs writers = pairsOf(arguments.writers, "--writers", requireWritable);
+    const Compiled compiled = compileUntilInterrupted(arguments);
+    files.readsAll(compiled.allHeaders, "a header");
     report.warnings = findingsOf(compiled.warnings, false);
     const Kernel kernel{compiled.module, arguments.kernel};
     SimulatedDevice simulator("");
@@ -97,7 +108,10 @@ void runAndSave(const RunArguments& arguments, Device& device, RunReport& report
 
     if (!arguments.exportTo.empty()) exportLaunch(simulator, user.launch, arguments.exportTo);
     report.launches.emplace_back(ptx::sourceName(kernel.function().name), settings.grid);
-    CheckResult checked = checkLaunch(simulator, user.launch, user.empties);
+    ProgressLine progress;
+    const Supervision supervision{.onProgress = [&](double share) { progress.update(share); }};
+    progress.begin("checking " + arguments.kernel);
+    CheckResult checked = checkLaunch(simulator, user.launch, user.empties, supervision);
     report.findings = std::move(checked.findings);
     report.printed = std::move(checked.printed);
     if (checked.finished) report.hints = findHints(simulator, user.launch);
@@ -105,7 +119,10 @@ void runAndSave(const RunArguments& arguments, Device& device, RunReport& report
     // What a race does must not depend on this machine's cores.
     if (!report.findings.empty()) user.launch.order = user.launch.order.value_or(BlockOrder::Forward);
     StepPtr step;
-    if (checked.finished) step = runOnCopies(simulator, user.launch);
+    progress.begin(arguments.kernel);
+    if (checked.finished)
+        step = runOnCopies(simulator, user.launch,
+                           [&](const Launch& launch) { return simulator.runRecording(launch, supervision); });
     if (device.info().isCard) {
         report.card = {device.info().name};
         step = runOnCard(arguments, simulator, user, step, report);
@@ -126,16 +143,37 @@ void runAndSave(const RunArguments& arguments, Device& device, RunReport& report
 
 }  // namespace
 
+SeparateFiles filesOf(const RunArguments& arguments) {
+    SeparateFiles files;
+    for (const std::string& path : arguments.files) files.reads(path, "a source");
+    for (const std::string& text : arguments.arguments) {
+        const std::string value = splitAt('=', text, "--arg", "NAME=VALUE").second;
+        if (fileVersion(value)) files.reads(value, "the input of --arg " + text.substr(0, text.find('=')));
+    }
+    for (const std::string& word : arguments.programArguments) files.reads(word, "an argument of the program");
+    if (arguments.kernel.empty()) files.reads("/dev/stdin", "the program's standard input");
+    for (const std::string& text : arguments.save)
+        files.writes(splitAt('=', text, "--save", "NAME=FILE").second, "--save");
+    for (const std::string& text : arguments.writers)
+        files.writes(splitAt('=', text, "--writers", "NAME=FILE").second, "--writers");
+    files.writes(arguments.report, "--report");
+    files.writes(arguments.exportTo, "--export");
+    return files;
+}
+
 int runKernel(const RunArguments& arguments, DeviceChoice choice) {
     if (arguments.grid.empty() || arguments.block.empty()) throw Error("--kernel needs --grid and --block.");
     if (arguments.files.size() > 1 || !arguments.programArguments.empty())
         throw Error("--kernel takes one file, and its arguments by --arg.");
     if (!arguments.report.empty()) requireWritable(arguments.report);
+    SeparateFiles files = filesOf(arguments);
     RunReport report;
     try {
-        runAndSave(arguments, *openDevice(choice), report);
+        runAndSave(arguments, files, *openDevice(choice), report);
     } catch (const CompileError& error) {
+        files.readsAll(error.headers, "a header");
         report.findings = findingsOf(error.diagnostics, true);
+        report.warnings = findingsOf(error.diagnostics, false);
     }
     print(report);
     if (!arguments.report.empty()) writeAtomically(arguments.report, {toJson(report), "\n"});

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/separate_files.hpp"
 #include "compiler/nvcc.hpp"
 #include "device/card_process.hpp"
 
@@ -35,6 +36,9 @@ struct RunArguments {
     bool checks = true;
     int launch = 0;  // From 1.
 };
+
+// Throws if an output is an input or another output. The headers are still to be added.
+SeparateFiles filesOf(const RunArguments& arguments);
 
 // These return the exit status: 1 if the code has findings. They throw an Error to refuse.
 int runKernel(const RunArguments& arguments, DeviceChoice choice);

@@ -63,6 +63,8 @@ SmoothingSettings settingsFrom(const SmoothArguments& arguments) {
 
 void smooth(const SmoothArguments& arguments, DeviceChoice choice) {
     SmoothingSettings settings = settingsFrom(arguments);
+    SeparateFiles files = arguments.files.separate();
+    if (extensionOf(arguments.weights) == ".npy") files.reads(arguments.weights, "the weights");
     requireSavable(arguments.files.output);
     const std::unique_ptr<Device> device = openDevice(choice);
     if (settings.order != BlockOrder::Forward && (!settings.inPlace || device->info().isCard)) {

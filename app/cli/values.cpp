@@ -1,11 +1,55 @@
 #include "cli/values.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
+#include <limits>
 
 #include "base/error.hpp"
 
 namespace warploupe::cli {
+
+namespace {
+
+std::string_view withoutPlus(std::string_view text) { return text.substr(text.starts_with('+') ? 1 : 0); }
+
+// Removes the marks between groups of three digits, and leaves any others.
+std::string withoutGrouping(std::string digits) {
+    for (std::size_t after = 3; digits.size() > after + 1; after += 3) {
+        const std::size_t at = digits.size() - after - 1;
+        if (std::string_view(",_'").find(digits[at]) == std::string_view::npos || digits[0] == '0') break;
+        digits.erase(at, 1);
+    }
+    return digits;
+}
+
+}  // namespace
+
+std::string plainInteger(const std::string& text) {
+    std::string_view rest = withoutPlus(trimmed(text));
+    const bool isNegative = rest.starts_with('-');
+    rest.remove_prefix(isNegative ? 1 : 0);
+    const bool isHexadecimal = rest.starts_with("0x") || rest.starts_with("0X");
+    const std::string digits = isHexadecimal ? std::string(rest.substr(2)) : withoutGrouping(std::string(rest));
+    std::uint64_t size = 0;
+    const char* const end = digits.data() + digits.size();
+    const auto [last, error] = std::from_chars(digits.data(), end, size, isHexadecimal ? 16 : 10);
+    if (error == std::errc::result_out_of_range) throw Error("{} is too large.", text);
+    if (error != std::errc() || last != end) throw Error("'{}' is not a whole number.", text);
+    return fmt::format("{}{}", isNegative ? "-" : "", size);
+}
+
+std::string plainReal(const std::string& text) {
+    const std::string_view digits = withoutPlus(trimmed(text));
+    double value = 0;
+    const auto [last, error] = std::from_chars(digits.begin(), digits.end(), value);
+    if (error != std::errc() || last != digits.end() || std::isnan(value)) {
+        throw Error("'{}' is not a number.{}", text,
+                    text.find(',') != text.npos ? " Write a point for decimals, and no comma: 1.5 or 1500." : "");
+    }
+    if (std::abs(value) > std::numeric_limits<float>::max()) throw Error("{} is too large.", text);
+    return std::string(digits);
+}
 
 Dim3 parseDimensions(std::string_view text, std::string_view flag, int most) {
     std::vector<double> sizes = parseNumbers(text, flag);

@@ -55,6 +55,7 @@ void forwardTransform(const ForwardArguments& arguments, DeviceChoice choice) {
     const WaveletKernel kernel = kernelFrom(arguments);
     const std::string& output = arguments.files.output;
     if (extensionOf(output) != ".npz") throw Error("Cannot write '{}': the name must end in .npz.", output);
+    arguments.files.separate();
     requireWritable(output);
     const std::unique_ptr<Device> device = openDevice(choice);
     Image image = loadImage(arguments.files.input);
@@ -75,6 +76,7 @@ void forwardTransform(const ForwardArguments& arguments, DeviceChoice choice) {
 
 void inverseTransform(const WaveletArguments& arguments, DeviceChoice choice) {
     const WaveletKernel kernel = kernelFrom(arguments);
+    arguments.files.separate();
     requireSavable(arguments.files.output);
     const std::unique_ptr<Device> device = openDevice(choice);
     const Pyramid stored = loadCoefficients(*device, arguments.files.input);

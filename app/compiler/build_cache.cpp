@@ -3,60 +3,56 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "compiler/build_products.hpp"
+
 namespace warploupe {
 namespace {
 
-constexpr std::size_t keptCacheFiles = 64;  // A record and an executable for each build.
+constexpr std::size_t mostFiles = 400;
+constexpr std::uintmax_t mostBytes = 500'000'000;
 
-std::string cachePath(std::string_view contents, const char* extension) {
-    return fmt::format("{}/programs/{:016x}.{}", cacheFolder(), std::hash<std::string_view>()(contents), extension);
+std::string buildsFolder() { return cacheFolder() + "/programs"; }
+
+std::string pathFor(std::string_view key) {
+    return fmt::format("{}/{:016x}.build", buildsFolder(), std::hash<std::string_view>()(key));
 }
 
-bool markUsed(const std::string& path) {
-    std::error_code error;
-    std::filesystem::last_write_time(path, std::filesystem::file_time_type::clock::now(), error);
-    return !error;
-}
-
-void dropOldest(const std::string& folder) {
+void dropOldest() {
     std::error_code ignored;  // Another Warploupe may be doing the same.
     std::vector<std::pair<std::filesystem::file_time_type, std::filesystem::path>> files;
-    for (const auto& entry : std::filesystem::directory_iterator(folder))
+    for (const auto& entry : std::filesystem::directory_iterator(buildsFolder(), ignored))
         files.emplace_back(entry.last_write_time(ignored), entry.path());
     std::ranges::sort(files, std::greater());
-    for (std::size_t i = keptCacheFiles; i < files.size(); ++i) std::filesystem::remove(files[i].second, ignored);
+    std::uintmax_t bytes = 0;
+    for (std::size_t i = 0; i < files.size(); ++i) {
+        const std::uintmax_t size = std::filesystem::file_size(files[i].second, ignored);
+        bytes += ignored ? 0 : size;
+        if (i >= mostFiles || bytes > mostBytes) std::filesystem::remove(files[i].second, ignored);
+    }
 }
 
 }  // namespace
 
-std::optional<CachedBuild> findBuild(const std::string& key, std::size_t sources) try {
-    const InputFile record(cachePath(key, "record"));
-    std::string_view rest = record.bytes();
-    if (!rest.starts_with(key)) return std::nullopt;
-    rest.remove_prefix(key.size());
-    CachedBuild build{takeRecord(rest), std::string(rest)};
-    const std::vector<StagedFile>& files = build.products.files;
-    for (std::size_t i = sources; i < files.size(); ++i) {
-        if (readSourceFile(files[i].path) != files[i].text) return std::nullopt;
-    }
-    if (!markUsed(build.executable) || !markUsed(cachePath(key, "record"))) return std::nullopt;
-    return build;
-} catch (const Error&) {  // There is no record, or a header has gone.
+std::optional<std::string> findInCache(std::string_view key) try {
+    const std::string path = pathFor(key);
+    const InputFile file(path);
+    std::string_view rest = file.bytes();
+    // What is found here is run, so nobody else may be able to put it there.
+    if (!makePrivateFolder(buildsFolder()) || takeField(rest) != key) return std::nullopt;
+    std::error_code ignored;
+    std::filesystem::last_write_time(path, std::filesystem::file_time_type::clock::now(), ignored);
+    return std::string(takeField(rest));
+} catch (const Error&) {  // There is no such file, or it is cut short.
     return std::nullopt;
 }
 
-std::string keepBuild(const std::string& key, const BuildProducts& products, std::string_view executable) {
-    const std::string copy = cachePath(executable, "program");
-    const std::string folder = folderOf(copy);
-    std::error_code error;
-    std::filesystem::create_directories(folder, error);
-    if (!error) std::filesystem::permissions(folder, std::filesystem::perms::owner_all, error);
-    if (error) throw Error("Cannot use '{}': {}. Set XDG_CACHE_HOME to a folder of yours.", folder, error.message());
-    writeAtomically(copy, {executable});
-    std::filesystem::permissions(copy, std::filesystem::perms::owner_all);
-    writeAtomically(cachePath(key, "record"), {key, toRecord(products), copy});
-    dropOldest(folder);
-    return copy;
+void keepInCache(std::string_view key, std::string_view contents) try {
+    std::error_code ignored;
+    std::filesystem::create_directories(cacheFolder(), ignored);
+    if (!makePrivateFolder(buildsFolder())) return;
+    writeAtomically(pathFor(key), {toField(key), toField(contents)});
+    dropOldest();
+} catch (const Error&) {  // NOLINT(bugprone-empty-catch): the build is still good without the cache.
 }
 
 }  // namespace warploupe

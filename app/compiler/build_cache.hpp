@@ -1,21 +1,16 @@
 #pragma once
 
-// Built programs, kept in the user's cache folder. The 32 that were used last stay.
+// What the compiler has made, kept in the user's cache folder. Those that were used longest ago are dropped.
 
 #include <optional>
-
-#include "compiler/build_products.hpp"
+#include <string>
+#include <string_view>
 
 namespace warploupe {
 
-struct CachedBuild {
-    BuildProducts products;
-    std::string executable;
-};
-
-// `key` is all that a build depends on but its headers, which are the files after the first `sources`.
-std::optional<CachedBuild> findBuild(const std::string& key, std::size_t sources);
-// Returns the path of the executable's copy in the cache.
-std::string keepBuild(const std::string& key, const BuildProducts& products, std::string_view executable);
+// `key` is all that the contents depend on.
+std::optional<std::string> findInCache(std::string_view key);
+// Where the cache cannot be written, this does nothing, and the next run compiles again.
+void keepInCache(std::string_view key, std::string_view contents);
 
 }  // namespace warploupe

@@ -1,12 +1,13 @@
 #include "compiler/build_products.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <cstdlib>
 
 namespace warploupe {
 namespace {
 
-// One function describes a record to its writer and its reader.
+// One function describes a record to both its writer and its reader.
 template <typename Field>
 void forEachField(BuildProducts& products, const Field& field) {
     const auto number = [&]<typename Number>(Number& value) {
@@ -21,47 +22,42 @@ void forEachField(BuildProducts& products, const Field& field) {
         std::ranges::for_each(list, visit);
     };
     each(products.files, [&](StagedFile& file) { field(file.path), field(file.text), field(file.stagedPath); });
+    field(products.folder);
+    auto& [olderStandard, textureReferences, threadFunctions, oneUnit] = products.remedies;
+    number(olderStandard), number(textureReferences), number(threadFunctions), number(oneUnit);
     each(products.modules,
          [&](auto& module) { field(module.optimisedPtx), field(module.debugPtx), field(module.log); });
-    each(products.warnings,
-         [&](Diagnostic& warning) { field(warning.file), number(warning.line), field(warning.text); });
-    each(products.frames, [&](HostFrame& frame) {
-        number(frame.returnAddress), field(frame.function), field(frame.file), number(frame.line);
+    each(products.warnings, [&](Diagnostic& warning) {
+        field(warning.file), number(warning.line), field(warning.text), field(warning.detail);
     });
+    field(products.executable);
+    auto& [headers, probed, folders, state] = products.dependencies;
+    each(headers, field), each(probed, field), each(folders, field), field(state);
 }
 
 }  // namespace
 
-KernelModule::Code BuildProducts::codeOf(const Module& module) const {
-    KernelModule::Code code{module.optimisedPtx, module.debugPtx};
-    std::map<std::string, std::string> texts;
-    for (const StagedFile& file : files) {
-        texts[file.stagedPath] = file.text;
-        code.userPaths[file.stagedPath] = file.path;
-    }
-    code.readSource = [texts = std::move(texts)](const std::string& path) {
-        return texts.contains(path) ? texts.at(path) : std::string();
-    };
-    return code;
-}
+std::string toField(std::string_view text) { return fmt::format("{}:{}", text.size(), text); }
 
 std::string toRecord(BuildProducts products) {
     std::string record;
-    forEachField(products, [&](const std::string& text) { record.append(text).push_back('\0'); });
+    forEachField(products, [&](const std::string& text) { record += toField(text); });
     return record;
+}
+
+std::string_view takeField(std::string_view& rest) {
+    std::size_t size = 0;
+    const auto [colon, error] = std::from_chars(rest.begin(), rest.end(), size);
+    if (error != std::errc() || size >= static_cast<std::size_t>(rest.end() - colon))
+        throw Error("The record of a build is cut short.");
+    rest = {colon + 1 + size, rest.end()};
+    return {colon + 1, size};
 }
 
 BuildProducts takeRecord(std::string_view& rest) {
     BuildProducts products;
     forEachField(products, [&](std::string& text) { text = takeField(rest); });
     return products;
-}
-
-std::string_view takeField(std::string_view& rest) {
-    const std::string_view field = rest.substr(0, rest.find('\0'));
-    if (field.size() == rest.size()) throw Error("The record of a build is cut short.");
-    rest.remove_prefix(field.size() + 1);
-    return field;
 }
 
 }  // namespace warploupe

@@ -1,31 +1,42 @@
 #pragma once
 
-#include "compiler/host_frames.hpp"
+#include "compiler/dependencies.hpp"
 #include "compiler/nvcc.hpp"
-#include "device/kernel.hpp"
 
 namespace warploupe {
 
-// What compiling leaves, apart from a program's executable.
+// What only a failed compilation shows some code to need.
+struct Remedies {
+    bool olderStandard = false;  // C++20 took one of its names.
+    bool textureReferences = false;
+    bool threadFunctions = false;
+    bool oneUnit = false;  // Device code in one file calls a function in another.
+
+    const char* standard() const { return olderStandard ? "-std=c++17" : "-std=c++20"; }
+    bool operator==(const Remedies&) const = default;
+};
+
+// What compiling leaves.
 struct BuildProducts {
     struct Module {
         std::string optimisedPtx;
-        std::string debugPtx;
-        std::string log;  // Of ptxas, for a program.
+        std::string debugPtx;  // Only of a prebuilt file. Others get theirs on demand.
+        std::string log;       // For a program, it holds what ptxas said.
     };
     std::vector<StagedFile> files;  // The sources, then the user's headers.
+    std::string folder;             // Where they were staged, with a final slash.
+    Remedies remedies;
     std::vector<Module> modules;
     std::vector<Diagnostic> warnings;
-    std::vector<HostFrame> frames;  // Of every call in a prebuilt program.
-
-    // A module, with the files as they were compiled.
-    KernelModule::Code codeOf(const Module& module) const;
+    std::string executable;  // Its bytes. Empty for a file of kernels.
+    Dependencies dependencies;
 };
 
-// A record is a list of fields, each ended by a zero byte.
+// A record is a list of fields, each its length, a colon and its bytes.
+std::string toField(std::string_view text);
 std::string toRecord(BuildProducts products);
-// Removes one from the start of `rest`. Throws if it is cut short.
-BuildProducts takeRecord(std::string_view& rest);
+// These remove one from the start of `rest`. They throw if it is cut short.
 std::string_view takeField(std::string_view& rest);
+BuildProducts takeRecord(std::string_view& rest);
 
 }  // namespace warploupe

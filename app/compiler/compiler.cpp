@@ -2,17 +2,11 @@
 
 #include <algorithm>
 
-#include "compiler/kernel_compiler.hpp"
 #include "compiler/prebuilt.hpp"
+#include "compiler/source_build.hpp"
 
 namespace warploupe {
 namespace {
-
-Compiled compiledFrom(const BuildProducts& products) {
-    Compiled compiled{std::make_shared<KernelModule>(products.codeOf(products.modules[0])), products.warnings};
-    for (std::size_t i = 1; i < products.files.size(); ++i) compiled.headers.push_back(products.files[i].path);
-    return compiled;
-}
 
 bool hasKernel(const KernelModule& module, const std::string& name) {
     return std::ranges::any_of(module.ptx(Build::Optimised).functions, [&](const ptx::Function& function) {
@@ -24,16 +18,21 @@ bool hasKernel(const KernelModule& module, const std::string& name) {
 
 Compiled compileKernels(const std::string& path, const std::string& text, const CompileOptions& options,
                         const std::string& kernel, const std::stop_token& stop) {
-    const bool isInstance = kernel.find('<') != std::string::npos;
-    if (const std::optional<Prebuilt> prebuilt = findPrebuilt({path, text}, options)) {
-        Compiled shipped = compiledFrom(prebuilt->products);
-        if (!isInstance || hasKernel(*shipped.module, kernel)) return shipped;
-    }
-    const Toolchain tools = requireToolchain(options.card->capability);
     const auto compileWith = [&](const std::string& appendix) {
-        return compiledFrom(compileToPtx(tools, {path, text}, appendix, options, stop));
+        SourceBuild build = buildSources({.sources = {{path, text}}, .options = options, .appendix = appendix}, stop);
+        const BuildProducts& products = *build.products;
+        Compiled compiled{std::make_shared<KernelModule>(std::move(build.modules[0])),
+                          products.warnings,
+                          {},
+                          products.dependencies.headers};
+        compiled.module->debugPtx(stop);  // The types of a kernel's parameters come from it.
+        for (std::size_t i = 1; i < products.files.size(); ++i) compiled.headers.push_back(products.files[i].path);
+        return compiled;
     };
-    if (!isInstance) return compileWith("");
+    if (kernel.find('<') == std::string::npos) return compileWith("");
+    if (findPrebuilt({path, text}, options)) {
+        if (Compiled shipped = compileWith(""); hasKernel(*shipped.module, kernel)) return shipped;
+    }
     try {
         return compileWith(fmt::format("\n\nauto warploupeInstance = &{};\n", kernel));
     } catch (const CompileError&) {

@@ -1,44 +1,201 @@
 #include "compiler/host_frames.hpp"
 
-#include <algorithm>
-#include <array>
-#include <cstdlib>
+#include <cxxabi.h>
+#include <dwarf.h>
+#include <libdwarf.h>
 
-#include "base/error.hpp"
-#include "base/text.hpp"
+#include <algorithm>
+#include <cstdlib>
+#include <span>
 
 namespace warploupe {
+namespace {
 
-FrameFinder::FrameFinder(const std::string& addr2line, const std::string& executable) {
-    reproc::options options;
-    options.redirect.err.type = reproc::redirect::discard;
-    options.stop.first = {reproc::stop::kill, reproc::infinite};
-    const std::vector<std::string> command{addr2line, "-afiC", "--no-recurse-limit", "-e", executable};
-    if (const std::error_code error = addr2line_.start(command, options))
-        throw Error("Cannot start '{}': {}.", addr2line, error.message());
+// With no place for an error and this as its handler, libdwarf only returns a status.
+void ignoreError(Dwarf_Error, Dwarf_Ptr) {}
+
+template <typename Handle, auto Release>
+struct Releaser {
+    void operator()(Handle handle) const noexcept { Release(handle); }
+};
+template <typename Handle, auto Release>
+using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Releaser<Handle, Release>>;
+using Entry = Owned<Dwarf_Die, dwarf_dealloc_die>;
+using Attribute = Owned<Dwarf_Attribute, dwarf_dealloc_attribute>;
+
+// What a function of libdwarf gives in its last parameter but one, or a zero if it fails.
+template <typename Result, typename Function, typename... Arguments>
+Result ask(Function function, Arguments... arguments) {
+    Result result{};
+    return function(arguments..., &result, nullptr) == DW_DLV_OK ? result : Result{};
 }
 
-std::vector<HostFrame> FrameFinder::framesAt(std::uintptr_t returnAddress) {
-    // The answer for address 0 marks the end of the real one.
-    const std::string question = fmt::format("{:x}\n0\n", returnAddress - 1);
-    addr2line_.write(reinterpret_cast<const std::uint8_t*>(question.data()), question.size());
-    std::string answer;
-    while (answer.find("\n0x0000000000000000\n") == std::string::npos || !answer.ends_with('\n') ||
-           std::ranges::count(answer.substr(answer.find("\n0x0000000000000000\n")), '\n') < 4) {
-        std::array<std::uint8_t, 4096> chunk;
-        const auto [count, error] = addr2line_.read(reproc::stream::out, chunk.data(), chunk.size());
-        if (error) throw Error("addr2line cannot read the program: {}.", error.message());
-        answer.append(chunk.begin(), chunk.begin() + count);
-    }
-    std::vector<HostFrame> frames;
-    const std::vector<std::string_view> lines = splitLines(answer);
-    for (std::size_t i = 1; i + 4 < lines.size(); i += 2) {
-        const std::string place(lines[i + 1]);
-        const std::size_t colon = place.rfind(':');
-        frames.push_back({returnAddress, std::string(lines[i]), place.substr(0, colon),
-                          static_cast<int>(std::strtol(&place[colon + 1], nullptr, 10))});
-    }
-    return frames;
+Attribute attributeOf(const Entry& entry, Dwarf_Half name) {
+    return Attribute(ask<Dwarf_Attribute>(dwarf_attr, entry.get(), name));
 }
+
+Dwarf_Unsigned numberOf(const Entry& entry, Dwarf_Half name) {
+    const Attribute attribute = attributeOf(entry, name);
+    return attribute ? ask<Dwarf_Unsigned>(dwarf_formudata, attribute.get()) : 0;
+}
+
+}  // namespace
+
+std::string demangled(const std::string& name) {
+    const std::unique_ptr<char, Releaser<void*, std::free>> plain(
+        abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr));
+    return plain ? plain.get() : name;
+}
+
+// The address ranges of every function and inlined call, and each unit's table of lines.
+class FrameFinder::Index {
+public:
+    explicit Index(const std::string& executable) {
+        Dwarf_Debug opened = nullptr;
+        if (dwarf_init_path(executable.c_str(), nullptr, 0, DW_GROUPNUMBER_ANY, ignoreError, nullptr, &opened,
+                            nullptr) != DW_DLV_OK)
+            return;
+        debug_.reset(opened);
+        Dwarf_Die root = nullptr;
+        Dwarf_Half version = 0;
+        // libdwarf needs a place for each of these, although none matters here.
+        Dwarf_Unsigned length = 0, typeOffset = 0, next = 0;
+        Dwarf_Off abbreviations = 0;
+        Dwarf_Half addressSize = 0, offsetSize = 0, extensionSize = 0, kind = 0;
+        Dwarf_Sig8 signature{};
+        while (dwarf_next_cu_header_e(opened, 1, &root, &length, &version, &abbreviations, &addressSize, &offsetSize,
+                                      &extensionSize, &signature, &typeOffset, &next, &kind, nullptr) == DW_DLV_OK) {
+            Unit& unit = units_.emplace_back(Entry(root), version);
+            addRanges(unit, unit.root, unit.ranges);
+        }
+    }
+
+    std::vector<HostFrame> framesAt(std::uintptr_t returnAddress) {
+        const Dwarf_Addr address = returnAddress - 1;  // Inside the call.
+        const auto holdsAddress = [&](const Range& range) { return range.start <= address && address < range.end; };
+        const auto unit = std::ranges::find_if(
+            units_, [&](const Unit& each) { return std::ranges::any_of(each.ranges, holdsAddress); });
+        if (unit == units_.end()) return {};
+        if (unit->files.empty()) load(*unit);
+        const auto after = std::ranges::upper_bound(unit->rows, address, {}, &Row::address);
+        if (after == unit->rows.begin()) return {};
+        Row place = *std::prev(after);
+        std::uint64_t call = returnAddress;
+        std::vector<HostFrame> frames;
+        // A scope comes after those that hold it.
+        for (auto scope = unit->scopes.rbegin(); scope != unit->scopes.rend(); ++scope) {
+            if (!holdsAddress(*scope)) continue;
+            const Entry entry = entryAt(scope->entry);
+            frames.push_back({nameOf(entry), place.file < unit->files.size() ? unit->files[place.file] : "",
+                              static_cast<int>(place.line), static_cast<int>(place.column), call});
+            if (ask<Dwarf_Half>(dwarf_tag, entry.get()) == DW_TAG_subprogram) break;
+            place = {0, numberOf(entry, DW_AT_call_file), numberOf(entry, DW_AT_call_line),
+                     numberOf(entry, DW_AT_call_column)};
+            call = ~scope->entry;  // Unlike any address.
+        }
+        return frames;
+    }
+
+private:
+    struct Range {
+        Dwarf_Addr start;
+        Dwarf_Addr end;
+        Dwarf_Off entry;
+    };
+    struct Row {
+        Dwarf_Addr address;
+        Dwarf_Unsigned file, line, column;
+    };
+    // One source file's part of the program. All but its ranges are read when an address first falls in it.
+    struct Unit {
+        Entry root;
+        int version;
+        std::vector<Range> ranges;
+        std::vector<Range> scopes;
+        std::vector<Row> rows;
+        std::vector<std::string> files;
+    };
+
+    Entry entryAt(Dwarf_Off offset) const { return Entry(ask<Dwarf_Die>(dwarf_offdie_b, debug_.get(), offset, 1)); }
+
+    // An inlined call or a definition refers to the entry that has the names.
+    std::string nameOf(const Entry& entry) const {
+        if (const Attribute linkage = attributeOf(entry, DW_AT_linkage_name)) {
+            if (const char* mangled = ask<char*>(dwarf_formstring, linkage.get())) return demangled(mangled);
+        }
+        for (const Dwarf_Half link : {DW_AT_abstract_origin, DW_AT_specification}) {
+            if (const Attribute origin = attributeOf(entry, link))
+                return nameOf(entryAt(ask<Dwarf_Off>(dwarf_global_formref, origin.get())));
+        }
+        const char* name = ask<char*>(dwarf_diename, entry.get());
+        return name != nullptr ? name : "";
+    }
+
+    void addRanges(const Unit& unit, const Entry& entry, std::vector<Range>& ranges) const {
+        // The linker moves code that it has dropped to address 0.
+        const auto add = [&, self = ask<Dwarf_Off>(dwarf_dieoffset, entry.get())](Dwarf_Addr start, Dwarf_Addr end) {
+            if (start != 0) ranges.push_back({start, end, self});
+        };
+        const Attribute list = attributeOf(entry, DW_AT_ranges);
+        Dwarf_Addr end = 0;
+        Dwarf_Half form = 0;
+        if (Dwarf_Form_Class kind{}; !list) {
+            const auto start = ask<Dwarf_Addr>(dwarf_lowpc, entry.get());
+            if (start != 0 && dwarf_highpc_b(entry.get(), &end, &form, &kind, nullptr) == DW_DLV_OK)
+                add(start, kind == DW_FORM_CLASS_CONSTANT ? start + end : end);
+            return;
+        }
+        // The compiler is asked for DWARF 4, whose ranges count from the unit's start.
+        Dwarf_Ranges* all = nullptr;
+        Dwarf_Signed count = 0;
+        if (unit.version > 4 || dwarf_get_ranges_b(debug_.get(), ask<Dwarf_Off>(dwarf_global_formref, list.get()),
+                                                   entry.get(), nullptr, &all, &count, nullptr, nullptr) != DW_DLV_OK)
+            return;
+        const auto base = ask<Dwarf_Addr>(dwarf_lowpc, unit.root.get());
+        for (const Dwarf_Ranges& range : std::span(all, count)) {
+            if (range.dwr_type == DW_RANGES_ENTRY) add(base + range.dwr_addr1, base + range.dwr_addr2);
+        }
+        dwarf_dealloc_ranges(debug_.get(), all, count);
+    }
+
+    void addScopes(Unit& unit, const Entry& parent) const {
+        Dwarf_Die first = nullptr;
+        if (dwarf_child(parent.get(), &first, nullptr) != DW_DLV_OK) return;
+        for (Entry entry(first); entry; entry = Entry(ask<Dwarf_Die>(dwarf_siblingof_c, entry.get()))) {
+            const auto tag = ask<Dwarf_Half>(dwarf_tag, entry.get());
+            if (tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine) addRanges(unit, entry, unit.scopes);
+            addScopes(unit, entry);
+        }
+    }
+
+    void load(Unit& unit) const {
+        addScopes(unit, unit.root);
+        unit.files = {""};  // They count from 1.
+        char** names = nullptr;
+        Dwarf_Signed count = 0;
+        if (dwarf_srcfiles(unit.root.get(), &names, &count, nullptr) == DW_DLV_OK)
+            unit.files.insert(unit.files.end(), names, names + count);
+        Dwarf_Unsigned version = 0;
+        Dwarf_Small tables = 0;
+        const Owned<Dwarf_Line_Context, dwarf_srclines_dealloc_b> table(
+            ask<Dwarf_Line_Context>(dwarf_srclines_b, unit.root.get(), &version, &tables));
+        Dwarf_Line* lines = nullptr;
+        if (!table || dwarf_srclines_from_linecontext(table.get(), &lines, &count, nullptr) != DW_DLV_OK) return;
+        for (Dwarf_Line line : std::span(lines, count)) {
+            if (ask<Dwarf_Bool>(dwarf_lineendsequence, line) != 0) continue;
+            unit.rows.push_back({ask<Dwarf_Addr>(dwarf_lineaddr, line), ask<Dwarf_Unsigned>(dwarf_line_srcfileno, line),
+                                 ask<Dwarf_Unsigned>(dwarf_lineno, line), ask<Dwarf_Unsigned>(dwarf_lineoff_b, line)});
+        }
+        std::ranges::stable_sort(unit.rows, {}, &Row::address);
+    }
+
+    Owned<Dwarf_Debug, dwarf_finish> debug_;
+    std::vector<Unit> units_;
+};
+
+FrameFinder::FrameFinder(const std::string& executable) : index_(std::make_unique<Index>(executable)) {}
+FrameFinder::~FrameFinder() = default;
+
+std::vector<HostFrame> FrameFinder::framesAt(std::uintptr_t returnAddress) { return index_->framesAt(returnAddress); }
 
 }  // namespace warploupe

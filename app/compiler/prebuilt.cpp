@@ -21,15 +21,16 @@ bool isShippedCode(std::string_view text) {
                                [&](std::string_view name) { return afterText(name, text).has_value(); });
 }
 
-std::optional<Prebuilt> findPrebuilt(const ProgramFile& source, const CompileOptions& options) {
+std::optional<BuildProducts> findPrebuilt(const ProgramFile& source, const CompileOptions& options) {
     if (options != CompileOptions{.card = options.card}) return std::nullopt;
     for (std::string_view name : prebuilt::resourceNames()) {
         std::optional<std::string_view> rest = afterText(name, source.text);
         if (!rest || takeField(*rest) != options.card->key) continue;
         name.remove_suffix(recordExtension.size());
-        Prebuilt found{takeRecord(*rest), prebuilt::resource(fmt::format("{}.program", name))};
-        const std::string shippedPath = std::exchange(found.products.files[0].path, source.path);
-        for (Diagnostic& warning : found.products.warnings) {
+        BuildProducts found = takeRecord(*rest);
+        found.executable = prebuilt::resource(fmt::format("{}.program", name));
+        const std::string shippedPath = std::exchange(found.files[0].path, source.path);
+        for (Diagnostic& warning : found.warnings) {
             if (warning.file == shippedPath) warning.file = source.path;
         }
         return found;
@@ -38,7 +39,7 @@ std::optional<Prebuilt> findPrebuilt(const ProgramFile& source, const CompileOpt
 }
 
 std::string toPrebuiltRecord(const BuildProducts& products, const Card& card) {
-    return products.files[0].text + '\0' + card.key + '\0' + toRecord(products);
+    return toField(products.files[0].text) + toField(card.key) + toRecord(products);
 }
 
 }  // namespace warploupe

@@ -19,13 +19,8 @@ std::span<const std::string_view> resourceNames();
 // Whether this is, byte for byte, one of those files.
 bool isShippedCode(std::string_view text);
 
-struct Prebuilt {
-    BuildProducts products;
-    std::string_view executable;  // Its bytes. Empty for a file of kernels.
-};
-
 // What the build made of that text with those options, if it did. The file is called as `source` is.
-std::optional<Prebuilt> findPrebuilt(const ProgramFile& source, const CompileOptions& options);
+std::optional<BuildProducts> findPrebuilt(const ProgramFile& source, const CompileOptions& options);
 
 // The contents of a NAME.CARD.record.
 std::string toPrebuiltRecord(const BuildProducts& products, const Card& card);

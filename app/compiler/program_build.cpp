@@ -1,10 +1,7 @@
 #include "compiler/program_build.hpp"
 
-#include <filesystem>
-
-#include "compiler/build_cache.hpp"
-#include "compiler/prebuilt.hpp"
-#include "compiler/program_compiler.hpp"
+#include "compiler/messages.hpp"
+#include "compiler/source_build.hpp"
 
 namespace warploupe {
 namespace {
@@ -20,54 +17,29 @@ std::map<std::string, int> registersIn(const std::string& log) {
     return registers;
 }
 
-std::string keyOf(const std::vector<ProgramFile>& sources, std::string_view stub, const CompileOptions& options) {
-    std::string key = fmt::format("{}\n{}\n", options.card->capability, std::filesystem::current_path().string());
-    const auto add = [&](std::string_view part) { key.append(part).push_back('\0'); };
-    for (const auto& [path, text] : sources) add(path), add(text);
-    for (const std::string& folder : options.includeFolders) add("-I" + folder);
-    for (const std::string& define : options.defines) add("-D" + define);
-    add(stub);
-    add(supportingSource());
-    return key;
-}
+}  // namespace
 
-ProgramBuild buildFrom(BuildProducts products, const Card& card, std::string executable, bool wasCached) {
-    ProgramBuild build{.executable = std::move(executable),
-                       .card = card,
-                       .warnings = std::move(products.warnings),
-                       .wasCached = wasCached,
-                       .frames = std::move(products.frames)};
+ProgramBuild buildWithStub(const std::vector<ProgramFile>& sources, std::string stub, const CompileOptions& options,
+                           DebugCode debugCode, const std::stop_token& stop) {
+    SourceBuild made =
+        buildSources({.sources = sources, .options = options, .stub = std::move(stub), .debugCode = debugCode}, stop);
+    const BuildProducts& products = *made.products;
+    if (products.executable.empty()) throw Error("{}", noMainMessage);
+    ProgramBuild build{.executable = std::make_shared<const ProgramInMemory>(products.executable),
+                       .card = *options.card,
+                       .allHeaders = products.dependencies.headers,
+                       .warnings = products.warnings,
+                       .wasCached = made.wasCached};
     for (const StagedFile& file : products.files) {
         build.files.push_back({file.path, file.text});
         build.stagedPaths.push_back(file.stagedPath);
     }
-    for (const BuildProducts::Module& module : products.modules) {
-        KernelModule::Code code = products.codeOf(module);
-        code.firstVariable =
-            build.modules.empty() ? 0 : build.modules.back().code->ptx(Build::Optimised).variables.size();
-        build.modules.push_back({std::make_shared<KernelModule>(std::move(code)), registersIn(module.log)});
+    for (std::size_t i = 0; KernelModule::Code & code : made.modules) {
+        code.firstVariable = i == 0 ? 0 : build.modules.back().code->ptx(Build::Optimised).variables.size();
+        build.modules.push_back(
+            {std::make_shared<KernelModule>(std::move(code)), registersIn(products.modules[i++].log)});
     }
     return build;
-}
-
-}  // namespace
-
-ProgramBuild buildWithStub(const std::vector<ProgramFile>& sources, std::string_view stub,
-                           const CompileOptions& options, const std::stop_token& stop) {
-    const Card& card = *options.card;
-    if (std::optional<Prebuilt> prebuilt = sources.size() == 1 ? findPrebuilt(sources[0], options) : std::nullopt) {
-        if (prebuilt->executable.empty()) throw Error("{}", noMainMessage);
-        const auto program = std::make_shared<const ProgramInMemory>(prebuilt->executable);
-        ProgramBuild build = buildFrom(std::move(prebuilt->products), card, program->path(), true);
-        build.inMemory = program;
-        return build;
-    }
-    const std::string key = keyOf(sources, stub, options);
-    if (std::optional<CachedBuild> cached = findBuild(key, sources.size()))
-        return buildFrom(std::move(cached->products), card, cached->executable, true);
-    LinkedProgram linked = compileAndLink(requireToolchain(card.capability), sources, stub, options, stop);
-    std::string executable = keepBuild(key, linked.products, linked.executable);
-    return buildFrom(std::move(linked.products), card, std::move(executable), false);
 }
 
 }  // namespace warploupe

@@ -1,10 +1,9 @@
 #pragma once
 
-// Compiling a whole program against our own runtime.
+// Compiling a whole program against a runtime of ours.
 
 #include <memory>
 
-#include "compiler/host_frames.hpp"
 #include "compiler/nvcc.hpp"
 #include "device/kernel.hpp"
 
@@ -16,24 +15,20 @@ struct ProgramBuild {
         std::map<std::string, int> registers;  // A thread's on the card, by the kernel's mangled name.
     };
 
-    std::string executable;
+    std::shared_ptr<const ProgramInMemory> executable;
     Card card;
     std::vector<ProgramFile> files;        // The sources, then the user's headers.
     std::vector<std::string> stagedPaths;  // What the debug information calls each of those.
     std::vector<Module> modules;           // One for each .cu, in order.
+    std::vector<std::string> allHeaders;   // The system's too.
     std::vector<Diagnostic> warnings;
     bool wasCached = false;  // Or prebuilt.
-    // These two only for a prebuilt program, which needs neither addr2line nor a file.
-    std::vector<HostFrame> frames;
-    std::shared_ptr<const ProgramInMemory> inMemory;
 };
 
-// `stub` is C++ that is linked in place of the CUDA runtime.
-// Sources are CUDA unless they end in .c, .cc, .cpp or .cxx. A build is kept in the user's cache folder, and serves
-// again while the sources, their headers and the options are the same. Shipped code needs no compiler: see
-// prebuilt.hpp. Throws a CompileError, Cancelled, or an Error that names a tool, a library or an entry point that is
-// missing.
-ProgramBuild buildWithStub(const std::vector<ProgramFile>& sources, std::string_view stub,
-                           const CompileOptions& options, const std::stop_token& stop);
+// Sources are CUDA unless they end in .c, .cc, .cpp or .cxx. `stub` is C++ that is linked in place of the CUDA runtime.
+// It returns once the program can run, which may be before the -G code is ready. Throws a CompileError, Cancelled, or
+// an Error that names a tool, a library or an entry point that is missing.
+ProgramBuild buildWithStub(const std::vector<ProgramFile>& sources, std::string stub, const CompileOptions& options,
+                           DebugCode debugCode, const std::stop_token& stop);
 
 }  // namespace warploupe

@@ -7,7 +7,6 @@
 #include "base/error.hpp"
 #include "base/platform.hpp"
 #include "base/text.hpp"
-#include "device/cards.hpp"
 
 namespace warploupe {
 namespace {
@@ -22,10 +21,19 @@ std::string findHostTool(const std::string& name) {
     return {};
 }
 
+std::string outputOf(const std::vector<std::string>& command) {
+    std::string output;
+    const auto [status, error] = reproc::run(command, {}, reproc::sink::string(output), reproc::sink::null);
+    if (error) throw Error("Cannot run '{}': {}.", command[0], error.message());
+    if (status != 0) throw Error("'{}' failed with status {}.", command[0], status);
+    return output;
+}
+
 bool knowsCapability(const std::string& nvcc, int capability) {
     return outputOf({nvcc, "--list-gpu-arch"}).find(fmt::format("compute_{}\n", capability)) != std::string::npos;
 }
 
+// The last is not asked: if it does not know the capability either, compiling says so.
 std::string findNvcc(int capability) {
     const std::vector<std::string> all = findPrograms("nvcc");
     if (all.empty()) return {};
@@ -38,7 +46,6 @@ std::string Toolchain::missing() const {
     std::vector<const char*> names;
     if (nvcc.empty()) names.push_back("nvcc");
     if (hostCompiler.empty()) names.push_back("g++");
-    if (addr2line.empty()) names.push_back("addr2line");
     return listAlternatives(names);
 }
 
@@ -52,29 +59,21 @@ int Toolchain::cudaVersion() const {
 
 bool Toolchain::isFromConda() const { return fileNameOf(hostCompiler).starts_with(condaToolPrefix); }
 
-Toolchain findToolchain(int capability) {
-    return {findNvcc(capability), findHostTool("g++"), findHostTool("addr2line")};
-}
+Toolchain findToolchain(int capability) { return {findNvcc(capability), findHostTool("g++")}; }
 
 Toolchain requireToolchain(int capability) {
     Toolchain tools = findToolchain(capability);
     if (const std::string missing = tools.missing(); !missing.empty())
         throw Error("Cannot compile: there is no {} on PATH. {}", missing, toolchainRemedy);
-    if (!knowsCapability(tools.nvcc, capability)) {
-        throw Error(
-            "No nvcc on PATH compiles for compute capability {}. CUDA 12.9 serves every card here; 13 dropped those "
-            "before 7.5.",
-            capabilityText(capability));
-    }
     return tools;
 }
 
-std::string outputOf(const std::vector<std::string>& command) {
-    std::string output;
-    const auto [status, error] = reproc::run(command, {}, reproc::sink::string(output), reproc::sink::null);
-    if (error) throw Error("Cannot run '{}': {}.", command[0], error.message());
-    if (status != 0) throw Error("'{}' failed with status {}.", command[0], status);
-    return output;
+std::string describeInstalledTools() {
+    std::vector<std::string> tools = findPrograms("nvcc");
+    tools.push_back(findHostTool("g++"));
+    std::string description;
+    for (const std::string& tool : tools) description += fmt::format("{} {}\n", tool, fileVersion(tool).value_or(""));
+    return description;
 }
 
 }  // namespace warploupe

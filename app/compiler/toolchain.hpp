@@ -11,7 +11,6 @@ struct Toolchain {
     // Paths, each empty if the program is missing.
     std::string nvcc;
     std::string hostCompiler;
-    std::string addr2line;
     // Whether programs are linked to run on other machines, where the compiler's libraries are missing.
     bool isPortable = false;
 
@@ -29,12 +28,12 @@ inline constexpr const char* toolchainRemedy =
     "cuda -c conda-forge cuda-version=12.9 cuda-nvcc gxx_linux-64=14 sysroot_linux-64=2.28`, and start Warploupe after "
     "`micromamba activate cuda`.";
 
-// It has the first nvcc that knows the compute capability.
+// Of several nvcc on PATH, it has the first that knows the compute capability.
 Toolchain findToolchain(int capability);
 // The same, but throws with the remedy if any of it is missing.
 Toolchain requireToolchain(int capability);
 
-// What a tool prints on standard output. Throws if it fails.
-std::string outputOf(const std::vector<std::string>& command);
+// A text that changes when a compiler is installed, upgraded or removed. It runs none of them.
+std::string describeInstalledTools();
 
 }  // namespace warploupe

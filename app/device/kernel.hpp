@@ -5,6 +5,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <string_view>
 
@@ -36,12 +37,19 @@ public:
         // For a file of a program, where addresses outlive a launch: both builds then number their variables, from
         // this one on, and their functions alike.
         std::optional<std::size_t> firstVariable;
+        // Gives debugPtx if that is empty. It may take a minute, and throws Cancelled if it is stopped.
+        std::function<std::string(const std::stop_token&)> compileDebug;
     };
+    // In a program, the variables that only the -G build has are numbered from here, past the slots of buffers.
+    static constexpr std::size_t firstDebugVariable = 1700;
+
     explicit KernelModule(Code code);
     ~KernelModule();
     KernelModule(const KernelModule&) = delete;
     KernelModule& operator=(const KernelModule&) = delete;
 
+    // All that needs Build::Debug waits until that is compiled. Work that can be stopped calls this first.
+    const std::string& debugPtx(const std::stop_token& stop = {}) const;
     const ptx::Module& ptx(Build build) const;
     const ptx::Function& function(std::string_view kernel, Build build) const;
     const sim::Program& program(std::string_view kernel, Build build) const;
@@ -53,6 +61,8 @@ private:
     Parsed& parsed(Build build) const;
 
     Code code_;
+    mutable std::timed_mutex compiling_;
+    mutable std::string compiledDebugPtx_;
     mutable std::recursive_mutex mutex_;
     mutable std::map<Build, std::unique_ptr<Parsed>> parsed_;
 };

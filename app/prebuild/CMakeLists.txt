@@ -6,12 +6,13 @@ target_compile_options(prebuild PRIVATE -O0)
 
 # The tool is linked again after any change to the engine, so its products depend only on the files that shape them.
 set(assets ${PROJECT_SOURCE_DIR}/assets)
-set(capture ${PROJECT_SOURCE_DIR}/app/capture)
 set(compiler ${PROJECT_SOURCE_DIR}/app/compiler)
-set(kernel_recipe main.cpp ${compiler}/nvcc.cpp ${compiler}/kernel_compiler.cpp ${compiler}/build_products.cpp ${compiler}/prebuilt.cpp)
-file(GLOB program_recipe CONFIGURE_DEPENDS ${compiler}/program_compiler.cpp ${compiler}/host_frames.cpp ${assets}/compat/* ${assets}/runtime/*
-    ${capture}/runtime/calls_*.cpp ${capture}/runtime/entry_points.* ${capture}/runtime/protocol.hpp)
-set(command prebuild ${CUDAToolkit_NVCC_EXECUTABLE} ${CMAKE_CXX_COMPILER} ${CMAKE_ADDR2LINE} ${CMAKE_OBJDUMP})
+set(kernel_recipe main.cpp ${compiler}/compilation.cpp ${compiler}/compile_stage.cpp ${compiler}/build_products.cpp ${compiler}/prebuilt.cpp)
+file(GLOB program_recipe CONFIGURE_DEPENDS ${assets}/compat/*)
+# The stub's text is written again only when it changes, since most edits to the runtime leave it as it is.
+set(stub ${CMAKE_CURRENT_BINARY_DIR}/stub.txt)
+add_custom_command(OUTPUT ${stub} DEPENDS prebuild VERBATIM COMMAND prebuild ${stub}.new COMMAND ${CMAKE_COMMAND} -E copy_if_different ${stub}.new ${stub})
+set(command prebuild ${CUDAToolkit_NVCC_EXECUTABLE} ${CMAKE_CXX_COMPILER})
 set(default_card t4)
 
 function(prebuild_kernels source)
@@ -25,9 +26,9 @@ endfunction()
 function(prebuild_program source card)
     cmake_path(GET source STEM LAST_ONLY name)
     set(stem ${CMAKE_CURRENT_BINARY_DIR}/${name}.${card})
-    add_custom_command(OUTPUT ${stem}.record ${stem}.program DEPENDS ${source} ${kernel_recipe} ${program_recipe} VERBATIM
+    add_custom_command(OUTPUT ${stem}.record ${stem}.program DEPENDS ${source} ${kernel_recipe} ${program_recipe} ${stub} VERBATIM
         COMMAND ${command} ${source} ${card} ${stem}.record ${stem}.program
-        COMMAND ${CMAKE_OBJCOPY} --strip-all ${stem}.program
+        COMMAND ${CMAKE_OBJCOPY} --strip-all --keep-section=.debug_* --compress-debug-sections ${stem}.program
         COMMAND ${CMAKE_COMMAND} -DPROGRAM=${stem}.program -P ${CMAKE_CURRENT_SOURCE_DIR}/remove_search_path.cmake)
     set(products ${products} ${stem}.record ${stem}.program PARENT_SCOPE)
 endfunction()

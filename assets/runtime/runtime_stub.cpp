@@ -1,9 +1,10 @@
-// Linked into a user's program in place of the CUDA runtime. It holds no state of CUDA's: each entry point, appended
+// Linked into a user's program in place of the CUDA runtime. It holds next to no state of CUDA's: each entry point, appended
 // to this text as one line, hands its arguments to Warploupe. protocol.hpp is put in front of this text.
 
 #include <cuda_runtime_api.h>
 #include <execinfo.h>
 #include <pthread.h>
+#include <sched.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -34,6 +35,8 @@ pthread_mutex_t blocksMutex = PTHREAD_MUTEX_INITIALIZER;
 
 void* noteBlock(void* start, size_t size, bool isLive) {
     const auto address = reinterpret_cast<Word>(start);
+    // Large blocks get huge pages, since a program spends more time in page faults than in filling them.
+    if (start != nullptr && size >= 4 << 20) madvise(reinterpret_cast<void*>(address & ~Word{4095}), size, MADV_HUGEPAGE);
     Answer& cell = blocks[address % (sizeof blocks / sizeof *blocks)];
     pthread_mutex_lock(&blocksMutex);
     if (cell.value == address) cell = {};
@@ -86,17 +89,51 @@ void sendWhole(const void* message, size_t bytes) {
     if (TEMP_FAILURE_RETRY(send(socketDescriptor, message, bytes, MSG_NOSIGNAL)) <= 0) _exit(2);
 }
 
+// Sleeping and waking take longer than most calls do, so an order is first awaited without sleeping.
+void receiveOrder(Order& order) {
+    for (int tries = 0;; ++tries, sched_yield()) {
+        const ssize_t count = recv(socketDescriptor, &order, sizeof order, tries < 50 ? MSG_DONTWAIT : 0);
+        if (count > 0) return;
+        if (count == 0 || (errno != EAGAIN && errno != EINTR)) _exit(2);
+    }
+}
+
+// <<< >>> pushes one of these on the user's line. A function that nvcc makes pops it, and launches.
+struct Configuration {
+    dim3 blocks, threads;
+    size_t sharedBytes;
+    void* stream;
+    int frames;
+    void* stack[maxFrames];
+};
+constexpr int mostConfigurations = 8;  // An argument of one launch may make another.
+thread_local Configuration configurations[mostConfigurations];
+thread_local int pushedConfigurations = 0;
+thread_local const Configuration* poppedConfiguration = nullptr;
+
+void findStack(Request& request) {
+    request.isFromChevrons = poppedConfiguration != nullptr;
+    if (request.isFromChevrons) {
+        request.frames = poppedConfiguration->frames;
+        std::memcpy(request.stack, poppedConfiguration->stack, sizeof request.stack);
+    } else {
+        request.frames = backtrace(request.stack, maxFrames);
+    }
+    poppedConfiguration = nullptr;
+}
+
 pthread_mutex_t callMutex = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 
-Word converse(Request& request) {
+Word converse(Request& request, bool isHidden) {
     const int savedErrno = errno;
     request.thread = static_cast<int>(syscall(SYS_gettid));
-    request.frames = backtrace(request.stack, maxFrames);
+    request.process = getpid();
+    if (!isHidden) findStack(request);
     pthread_mutex_lock(&callMutex);
     sendWhole(&request, sizeof request);
     Order order;
     for (;;) {
-        if (TEMP_FAILURE_RETRY(recv(socketDescriptor, &order, sizeof order, 0)) <= 0) _exit(2);
+        receiveOrder(order);
         if (order.task == Task::Return) break;
         const Answer answer = obey(order);
         sendWhole(&answer, sizeof answer);
@@ -107,15 +144,15 @@ Word converse(Request& request) {
 }
 
 template <typename... Arguments>
-Word forward(int entry, const Arguments&... arguments) {
+Word forward(int entry, bool isHidden, const Arguments&... arguments) {
     Request request{entry};
     [[maybe_unused]] Word* next = request.arguments;
     ((std::memcpy(next, &arguments, sizeof arguments), next += (sizeof arguments + 7) / 8), ...);
-    return converse(request);
+    return converse(request, isHidden);
 }
 
 void reportCrash(int signal, siginfo_t* info, void*) {
-    forward(crashEntry, signal, info->si_addr);
+    forward(crashEntry, false, signal, info->si_addr);
     raise(signal);
 }
 
@@ -144,6 +181,26 @@ void* realloc(void* old, size_t size) noexcept {
     return noteBlock(__libc_realloc(noteBlock(old, 0, false), size), size, true);
 }
 void free(void* start) noexcept { __libc_free(noteBlock(start, 0, false)); }
+
+unsigned __cudaPushCallConfiguration(dim3 blocks, dim3 threads, size_t sharedBytes, void* stream) {
+    if (pushedConfigurations == mostConfigurations) {
+        std::fputs("warploupe: Launches are nested too deeply in one another's arguments.\n", stderr);
+        std::abort();
+    }
+    Configuration& top = configurations[pushedConfigurations++] = {blocks, threads, sharedBytes, stream};
+    top.frames = backtrace(top.stack, maxFrames);
+    return 0;
+}
+
+cudaError_t __cudaPopCallConfiguration(dim3* blocks, dim3* threads, size_t* sharedBytes, void** stream) {
+    if (pushedConfigurations == 0) return cudaErrorMissingConfiguration;
+    const Configuration& top = *(poppedConfiguration = &configurations[--pushedConfigurations]);
+    *blocks = top.blocks;
+    *threads = top.threads;
+    *sharedBytes = top.sharedBytes;
+    *stream = top.stream;
+    return cudaSuccess;
+}
 
 cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w, cudaChannelFormatKind kind) {
     return {x, y, z, w, kind};
@@ -198,6 +255,6 @@ struct Ints {
 };
 
 // The header above declares these names with other types.
-#define ENTRY(name, number, parameters, ...)               \
+#define ENTRY(name, number, isHidden, parameters, ...)     \
     std::uint64_t entry##number parameters __asm__(#name); \
-    std::uint64_t entry##number parameters { return warploupe::wire::forward(number, ##__VA_ARGS__); }
+    std::uint64_t entry##number parameters { return warploupe::wire::forward(number, isHidden, ##__VA_ARGS__); }

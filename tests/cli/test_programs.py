@@ -56,11 +56,11 @@ def of_kind(findings, kind):
     return found[0]
 
 
-USUAL = ["runtime-tour", "old-spellings"]
-OTHERS = [path.stem for path in sorted(DATA.glob("*.stdout")) if path.stem not in [*USUAL, "runtime-refusals"]]
+SLOW = ["thrust-tour", "thrust-transform"]  # Thrust takes long to compile. A sample program has it too.
+CORRECT = [path.stem for path in sorted(DATA.glob("*.stdout")) if path.stem != "runtime-refusals"]
 
 
-@pytest.mark.parametrize("name", USUAL + [pytest.param(name, marks=exhaustive) for name in OTHERS])
+@pytest.mark.parametrize("name", [pytest.param(name, marks=[exhaustive] * (name in SLOW)) for name in CORRECT])
 def test_a_correct_program_prints_what_it_does_on_a_card(run, device, name):
     report = run(DATA / f"{name}.cu")
     assert report["out"] == (DATA / f"{name}.stdout").read_text()
@@ -69,7 +69,6 @@ def test_a_correct_program_prints_what_it_does_on_a_card(run, device, name):
         assert report["card"]["agrees"]
 
 
-@exhaustive
 @pytest.mark.parametrize("recorded", sorted((DATA / "samples").glob("*.stdout")), ids=lambda path: path.stem)
 def test_a_sample_prints_what_it_does_on_a_card(run, recorded):
     report = run(SAMPLES / f"{recorded.stem}.cu")
@@ -182,6 +181,28 @@ def test_a_hang_leaves_the_timeline(run, start, tmp_path):
     process.communicate(timeout=60)
     report = json.loads((tmp_path / "report.json").read_text())
     assert report["program"]["ending"] == "stopped" and [step["name"] for step in report["timeline"]] == SO_FAR
+
+
+def test_the_debug_code_is_compiled_only_when_a_later_run_needs_it(program, tmp_path):
+    """Its names for what is private to a file must then match those of the earlier build."""
+    source = tmp_path / "private.cu"
+    source.write_text(
+        "namespace { __device__ int table[4]; __global__ void fill(int at) { table[at] = 1; } }\n"
+        "int main() { fill<<<1, 1>>>(4); cudaDeviceSynchronize(); }\n"
+    )
+
+    def run(*flags):
+        environment = os.environ | {"XDG_CACHE_HOME": str(tmp_path)}
+        done = subprocess.run(
+            [program, "run", source, *flags], capture_output=True, text=True, env=environment, check=False
+        )
+        kept = [path.read_bytes() for path in (tmp_path / "warploupe/programs").iterdir()]
+        return done.stderr, sum(b", debug\n" in contents for contents in kept)
+
+    message, debug_builds = run("--no-checks", "--device", "sim")
+    assert "[invalid-access]" in message and debug_builds == 0
+    message, debug_builds = run("--device", "sim")
+    assert "private.cu:1: error: " in message and "has 4 elements" in message and debug_builds == 1
 
 
 def test_several_files_are_compiled_once_until_a_header_changes(run, tmp_path):

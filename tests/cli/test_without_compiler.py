@@ -63,4 +63,4 @@ def test_options_need_the_compiler(warploupe):
 
 def test_doctor_says_what_to_install(warploupe):
     out = warploupe("doctor").stdout
-    assert "no nvcc, g++ or addr2line on PATH" in out and "micromamba create" in out
+    assert "no nvcc or g++ on PATH" in out and "micromamba create" in out

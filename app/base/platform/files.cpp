@@ -1,5 +1,6 @@
 #include "base/platform.hpp"
 
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -27,12 +28,12 @@ std::string aliasOf(const File& file) { return fmt::format("/proc/self/fd/{}", f
 }  // namespace
 
 InputFile::InputFile(const std::string& path) {
-    struct stat status{};
+    struct stat status {};
     if (stat(path.c_str(), &status) != 0) throw Error("{}.", lastError());
     if (S_ISDIR(status.st_mode)) throw Error("it is a folder.");
     if (!S_ISREG(status.st_mode)) throw Error("it is not a regular file.");
     if (status.st_size == 0) throw Error("the file is empty.");
-    file_.reset(std::fopen(path.c_str(), "rb"));
+    file_.reset(std::fopen(path.c_str(), "rbe"));
     if (!file_) throw Error("{}.", lastError());
     const auto size = static_cast<std::size_t>(status.st_size);
     const void* data = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fileno(file_.get()), 0);
@@ -68,20 +69,38 @@ void requireWritable(const std::string& path) {
 
 void writeAtomically(const std::string& path, std::initializer_list<std::string_view> parts) {
     requireWritable(path);
-    const fs::path target = fs::weakly_canonical(path);  // Write through a symbolic link, not over it.
+    const fs::path target = fs::weakly_canonical(fs::absolute(path));  // Write through a symbolic link, not over it.
     static std::atomic<int> drafts = 0;
     const fs::path draft = target.parent_path() / fmt::format(".warploupe-{}-{}.part", getpid(), ++drafts);
-    File file(std::fopen(draft.c_str(), "wb"));
+    // Where the file system allows it, the draft has no name until it is whole, so a killed process leaves nothing.
+    const int nameless = open(target.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+    File file(nameless >= 0 ? fdopen(nameless, "wb") : std::fopen(draft.c_str(), "wbe"));
     bool written = file != nullptr;
     for (const std::string_view part : parts) {
         written = written && (part.empty() || std::fwrite(part.data(), 1, part.size(), file.get()) == part.size());
     }
-    struct stat earlier{};
+    struct stat earlier {};
     if (written && stat(target.c_str(), &earlier) == 0) fchmod(fileno(file.get()), earlier.st_mode);
+    written =
+        written && std::fflush(file.get()) == 0 &&
+        (nameless < 0 || linkat(AT_FDCWD, aliasOf(file).c_str(), AT_FDCWD, draft.c_str(), AT_SYMLINK_FOLLOW) == 0);
     if (written && std::fclose(file.release()) == 0 && std::rename(draft.c_str(), target.c_str()) == 0) return;
     const std::string cause = lastError();
     std::remove(draft.c_str());
     throw Error("Cannot write '{}': {}.", path, cause);
+}
+
+bool isSameFile(const std::string& first, const std::string& second) {
+    // weakly_canonical does not follow a link to a file that is yet to be written.
+    std::error_code error;
+    const auto resolved = [&](const std::string& given) {
+        fs::path path = fs::absolute(given, error);
+        for (int links = 0; links < 40 && fs::is_symlink(path, error); ++links)
+            path = path.parent_path() / fs::read_symlink(path, error);
+        const fs::path plain = fs::weakly_canonical(path, error);
+        return error ? path : plain;
+    };
+    return fs::equivalent(first, second, error) || resolved(first) == resolved(second);
 }
 
 std::string extensionOf(const std::string& path) { return lowerCase(fs::path(path).extension()); }
@@ -93,9 +112,10 @@ std::string folderOf(const std::string& path) {
 }
 
 std::optional<std::string> fileVersion(const std::string& path) {
-    struct stat status{};
+    struct stat status {};
     if (stat(path.c_str(), &status) != 0) return std::nullopt;
-    return fmt::format("{} {} {}", status.st_ino, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+    return fmt::format("{} {} {}.{} {}.{}", status.st_ino, status.st_size, status.st_mtim.tv_sec,
+                       status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
 }
 
 }  // namespace warploupe

@@ -28,8 +28,13 @@ ZeroedMemory::ZeroedMemory(std::size_t bytes) {
     std::align(hugePage, size, start, room);
     munmap(mapped, size + hugePage - room);
     munmap(static_cast<std::byte*>(start) + size, room - size);
-    madvise(start, size, MADV_HUGEPAGE);
+    preferHugePages(start, size);
     memory_ = {static_cast<std::byte*>(start), {size}};
+}
+
+void preferHugePages(void* start, std::size_t bytes) {
+    if (std::align(hugePage, hugePage, start, bytes) != nullptr)
+        madvise(start, bytes / hugePage * hugePage, MADV_HUGEPAGE);
 }
 
 void ZeroedMemory::Free::operator()(std::byte* data) const noexcept {

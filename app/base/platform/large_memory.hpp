@@ -22,4 +22,7 @@ private:
     std::unique_ptr<std::byte, Free> memory_;
 };
 
+// Asks for huge pages in a large range that nothing has written yet.
+void preferHugePages(void* start, std::size_t bytes);
+
 }  // namespace warploupe

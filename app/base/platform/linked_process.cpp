@@ -2,9 +2,10 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
+#include <sched.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
+#include <sys/uio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -16,98 +17,106 @@
 
 #include "base/error.hpp"
 #include "base/platform.hpp"
+#include "base/stopwatch.hpp"
 
 namespace warploupe {
 namespace {
 
-void requireStarted(bool succeeded, int error = errno) {
-    if (!succeeded) throw Error("Cannot start the program: {}.", std::generic_category().message(error));
-}
+constexpr const char* cannotStart = "Cannot start the program";
 
-std::vector<char*> pointersTo(std::vector<std::string>& words) {
-    std::vector<char*> pointers(words.size() + 1);
-    std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
-    return pointers;
+// Sleeping and waking take longer than most calls do, so the next message is first awaited without sleeping.
+constexpr double secondsBeforeSleeping = 100e-6;
+
+void requireSuccess(bool succeeded) {
+    if (!succeeded) throw Error("{}: {}.", cannotStart, std::generic_category().message(errno));
 }
 
 }  // namespace
 
+void LinkedProcess::Unmap::operator()(std::byte* memory) const noexcept { munmap(memory, memoryBytes); }
+
 LinkedProcess::LinkedProcess(Start start, std::stop_token stop) : stop_(std::move(stop)) {
-    std::array<int, 2> sockets{};
-    const bool paired = socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets.data()) == 0;
-    requireStarted(paired);
-    socket_ = sockets[0];
-    const int shared = memfd_create("warploupe-shared", MFD_CLOEXEC);
-    const bool sized = ftruncate(shared, memoryBytes) == 0;
-    requireStarted(sized);
-    void* mapped = mmap(nullptr, memoryBytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE, shared, 0);
-    requireStarted(mapped != MAP_FAILED);
-    memory_ = static_cast<std::byte*>(mapped);
+    std::array ends{-1, -1};
+    requireSuccess(socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) == 0);
+    socket_ = Descriptor(ends[0], cannotStart);
+    const Descriptor theirSocket(ends[1], cannotStart);
+    const Descriptor shared(memfd_create("warploupe-shared", MFD_CLOEXEC), cannotStart);
+    requireSuccess(ftruncate(shared.get(), memoryBytes) == 0);
+    void* mapped = mmap(nullptr, memoryBytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE, shared.get(), 0);
+    requireSuccess(mapped != MAP_FAILED);
+    memory_.reset(static_cast<std::byte*>(mapped));
 
-    std::vector<std::pair<int, int>> handed{{sockets[1], start.socketDescriptor}, {shared, start.memoryDescriptor}};
-    std::vector<int> theirs{sockets[1]};
-    for (char** entry = environ; *entry != nullptr; ++entry) start.variables.emplace_back(*entry);
+    Spawn request{start.executable,
+                  std::move(start.words),
+                  std::move(start.variables),
+                  {{theirSocket.get(), start.socketDescriptor}, {shared.get(), start.memoryDescriptor}}};
+    Descriptor input;
+    Descriptor output;
     if (start.input) {
-        std::array<int, 2> ends{};
-        const int text = memfd_create("warploupe-input", MFD_CLOEXEC);
-        const bool ready =
-            pwrite(text, start.input->data(), start.input->size(), 0) >= 0 && pipe2(ends.data(), O_CLOEXEC) == 0;
-        requireStarted(ready);
-        outputPipe_ = ends[0];
-        fcntl(outputPipe_, F_SETFL, O_NONBLOCK);
-        handed.insert(handed.end(), {{text, STDIN_FILENO}, {ends[1], STDOUT_FILENO}, {ends[1], STDERR_FILENO}});
-        theirs.insert(theirs.end(), {text, ends[1]});
+        input = Descriptor(memfd_create("warploupe-input", MFD_CLOEXEC), cannotStart);
+        requireSuccess(pwrite(input.get(), start.input->data(), start.input->size(), 0) >= 0);
+        requireSuccess(pipe2(ends.data(), O_CLOEXEC) == 0);
+        outputPipe_ = Descriptor(ends[0], cannotStart);
+        output = Descriptor(ends[1], cannotStart);
+        fcntl(outputPipe_.get(), F_SETFL, O_NONBLOCK);
+        request.descriptors.insert(
+            request.descriptors.end(),
+            {{input.get(), STDIN_FILENO}, {output.get(), STDOUT_FILENO}, {output.get(), STDERR_FILENO}});
     }
-    descriptors_ = {socket_, shared, outputPipe_};
-
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    for (const auto& [from, to] : handed) posix_spawn_file_actions_adddup2(&actions, from, to);
-    const int error = posix_spawn(&process_, start.executable.c_str(), &actions, nullptr,
-                                  pointersTo(start.words).data(), pointersTo(start.variables).data());
-    posix_spawn_file_actions_destroy(&actions);
-    for (const int descriptor : theirs) close(descriptor);
-    requireStarted(error == 0, error);
+    process_ = spawn(std::move(request));
 }
 
 LinkedProcess::~LinkedProcess() {
-    if (process_ != 0) {
-        kill(process_, SIGKILL);
-        waitpid(process_, nullptr, 0);
-    }
-    munmap(memory_, memoryBytes);
-    for (const int descriptor : descriptors_) close(descriptor);
+    if (process_ == 0) return;
+    killWithDescendants(process_);
+    waitpid(process_, nullptr, 0);
 }
 
 void LinkedProcess::drainOutput() {
+    if (outputPipe_.get() < 0) return;
     std::array<char, 1 << 16> chunk;  // What a pipe holds.
-    const ssize_t count = outputPipe_ < 0 ? -1 : read(outputPipe_, chunk.data(), chunk.size());
-    if (count == 0) outputPipe_ = -1;
-    if (count > 0) output_.append(chunk.data(), std::min<std::size_t>(count, maxOutputBytes - output_.size()));
+    const ssize_t count = ::read(outputPipe_.get(), chunk.data(), chunk.size());
+    if (count == 0) outputPipe_ = Descriptor();
+    if (count <= 0) return;
+    const std::size_t kept = std::min<std::size_t>(count, maxOutputBytes - output_.size());
+    output_.append(chunk.data(), kept);
+    droppedOutputBytes_ += count - kept;
 }
 
 void LinkedProcess::send(const void* message, std::size_t bytes) const {
-    ::send(socket_, message, bytes, MSG_NOSIGNAL);
+    ::send(socket_.get(), message, bytes, MSG_NOSIGNAL);
 }
 
 bool LinkedProcess::receive(void* message, std::size_t bytes) {
-    while (!stop_.stop_requested()) {
-        std::array<pollfd, 2> watched{{{socket_, POLLIN}, {outputPipe_, POLLIN}}};
-        poll(watched.data(), watched.size(), 50);
+    for (const Stopwatch waited; !stop_.stop_requested(); sched_yield()) {
+        std::array<pollfd, 2> watched{{{socket_.get(), POLLIN}, {outputPipe_.get(), POLLIN}}};
+        poll(watched.data(), watched.size(), waited.seconds() < secondsBeforeSleeping ? 0 : 50);
         if (watched[1].revents != 0) drainOutput();
-        if (watched[0].revents != 0) return recv(socket_, message, bytes, 0) == static_cast<ssize_t>(bytes);
+        if (watched[0].revents != 0) return recv(socket_.get(), message, bytes, 0) == static_cast<ssize_t>(bytes);
     }
     return false;
 }
 
 void LinkedProcess::discard(std::byte* start, std::size_t bytes) { madvise(start, bytes, MADV_REMOVE); }
 
+bool LinkedProcess::read(std::uint64_t address, std::span<std::byte> bytes) const {
+    const iovec ours{bytes.data(), bytes.size()};
+    const iovec theirs{std::bit_cast<void*>(address), bytes.size()};
+    return process_vm_readv(process_, &ours, 1, &theirs, 1, 0) == std::ssize(bytes);
+}
+
+bool LinkedProcess::write(std::uint64_t address, std::span<const std::byte> bytes) const {
+    const iovec ours{const_cast<std::byte*>(bytes.data()), bytes.size()};  // It is only read.
+    const iovec theirs{std::bit_cast<void*>(address), bytes.size()};
+    return process_vm_writev(process_, &ours, 1, &theirs, 1, 0) == std::ssize(bytes);
+}
+
 ProcessEnd LinkedProcess::wait() {
     int status = 0;
-    while (waitpid(process_, &status, WNOHANG) == 0) {
-        if (stop_.stop_requested()) kill(process_, SIGKILL);
+    for (useconds_t pause = 50; waitpid(process_, &status, WNOHANG) == 0; pause = std::min(2 * pause, 2000U)) {
+        if (stop_.stop_requested()) killWithDescendants(process_);
         drainOutput();
-        usleep(1000);
+        usleep(pause);
     }
     process_ = 0;
     drainOutput();

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cerrno>
 #include <csignal>
+#include <cstdlib>
 #include <system_error>
 
 #include "base/error.hpp"
@@ -29,6 +30,11 @@ void catchInterruptions(bool catches) {
 }
 
 int interruptionStatus() { return caughtInterruption; }
+
+bool errorsGoToTerminal() {
+    const char* kind = std::getenv("TERM");
+    return isatty(STDERR_FILENO) != 0 && (kind == nullptr || std::string_view(kind) != "dumb");
+}
 
 File takeStandardOutput() {
     File file(fdopen(dup(STDOUT_FILENO), "wb"));

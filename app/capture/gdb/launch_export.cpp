@@ -16,7 +16,8 @@ namespace warploupe {
 namespace {
 
 std::string plainIdentifier(std::string name) {
-    std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
+    std::ranges::replace_if(
+        name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
     return name.substr(0, 40);
 }
 
@@ -116,7 +117,7 @@ private:
     // cuda-gdb looks for sources where the PTX says that they are.
     void addCode() {
         const KernelModule::Code& code = launch_.kernel.module->code();
-        std::string text = code.debugPtx;
+        std::string text = launch_.kernel.module->debugPtx();
         for (const auto& [number, path] : launch_.kernel.module->ptx(Build::Debug).files) {
             const std::string source = code.readSource ? code.readSource(path) : "";
             const std::size_t at = text.find(fmt::format(".file\t{} \"", number));

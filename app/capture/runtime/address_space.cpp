@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "analysis/checks/checked_array.hpp"
 #include "base/text.hpp"
 #include "capture/runtime/refusal.hpp"
 
@@ -12,10 +11,10 @@ namespace {
 // A buffer keeps one slot of the simulator's address space for life. Managed and pinned memory is mapped at the same
 // address in the program, where Linux uses none of the slots below this one. Slots are handed out from the top down, so
 // that pointers seldom look like other data, and a freed slot is used again only after all the others.
-constexpr Address topSlot = 1700;
+constexpr Address topSlot = KernelModule::firstDebugVariable;
 
-// Texture objects are recognised in a kernel's arguments by their values, so these are unlike any other data.
-constexpr std::uint64_t firstViewHandle = 0x7e87'0b1e'0000'0000;
+// A buffer starts in the middle of its slot.
+constexpr std::size_t mostBufferBytes = std::size_t{1} << (sim::slotBits - 1);
 
 }  // namespace
 
@@ -43,10 +42,12 @@ Address AddressSpace::freeAddress(bool isShared) {
 
 Allocation& AddressSpace::allocate(MemoryKind kind, std::size_t bytes, std::string name, Address at) {
     require(bytes <= freeBytes(), cudaErrorMemoryAllocation);
-    if (bytes >> 31 != 0 || usedBytes_ + bytes > physicalMemoryBytes() / 4) {
+    // The program has its own copy of most data, and the checkers need room too.
+    if (bytes >= mostBufferBytes || usedBytes_ + bytes > physicalMemoryBytes() / (tracksWrites_ ? 4 : 2)) {
         throw Error("The simulator holds {} and cannot take {} more. Run the program on a smaller problem.",
                     describeBytes(usedBytes_), describeBytes(bytes));
     }
+    while (layoutOfBytes(bytes).width == 0) ++bytes;  // Only a size over 2 GB that is prime, or nearly, grows.
     Allocation fresh{static_cast<int>(allocations_.size()), std::move(name), kind, at, bytes};
     if (at == 0) fresh.address = freeAddress(fresh.isShared());
     if (fresh.isShared()) {
@@ -58,7 +59,7 @@ Allocation& AddressSpace::allocate(MemoryKind kind, std::size_t bytes, std::stri
             throw Refusal{cudaErrorMemoryAllocation};
         }
         fresh.data = fresh.owned.data();
-        if (at == 0 && tracksWrites_) fresh.states.assign(bytes, NeverWritten);
+        fresh.isWhollyUnset = at == 0 && tracksWrites_;
     }
     usedBytes_ += bytes;
     Allocation& allocation = allocations_.emplace_back(std::move(fresh));

@@ -19,8 +19,8 @@ struct KnownView {
 
 class AddressSpace {
 public:
-    // Addresses are reserved for `variables` of the program's modules. With `tracksWrites`, each buffer has a state
-    // for each of its bytes.
+    // Addresses are reserved for `variables` of the program's modules. With `tracksWrites`, a new buffer counts as
+    // unset.
     AddressSpace(Child& child, const Card& card, std::size_t variables, bool tracksWrites);
 
     // The address of the variable with this index in its module.
@@ -40,6 +40,12 @@ public:
     std::deque<Allocation>& allocations() { return allocations_; }
     std::size_t freeBytes() const { return cardBytes_ - usedBytes_; }
 
+    // A quick test that rules out most words which are neither a pointer to a buffer nor the handle of a view.
+    bool mayName(std::uint64_t word) const {
+        const Address slot = word >> sim::slotBits;
+        return (slot >= sim::firstVariableSlot && slot < nextHighSlot_) || word - firstViewHandle <= viewsMade_;
+    }
+
     // Gives the view a handle.
     const KnownView& addView(KnownView view);
     const KnownView* viewWith(std::uint64_t handle) const;
@@ -50,6 +56,9 @@ public:
     std::shared_ptr<const sim::Heap::State> heap = std::make_shared<sim::Heap::State>();
 
 private:
+    // Texture objects are recognised in a kernel's arguments by their values, so these are unlike any other data.
+    static constexpr std::uint64_t firstViewHandle = 0x7e87'0b1e'0000'0000;
+
     Address freeAddress(bool isShared);
 
     Child& child_;

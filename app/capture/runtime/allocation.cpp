@@ -78,7 +78,8 @@ Layout proposeLayout(const Allocation& allocation) {
     std::size_t row = allocation.rowBytes != 0 ? allocation.rowBytes : other.rowBytes;
     std::size_t pitch = allocation.rowBytes != 0 ? allocation.pitch : row;
     if (row == 0 && element.bytes > element.format.bytes()) row = pitch = element.bytes;  // A row for each struct.
-    if (row == 0 || allocation.bytes % pitch != 0) row = pitch = allocation.bytes;
+    if (row == 0 || allocation.bytes % pitch != 0 || (pitch | allocation.bytes / pitch) >> 31 != 0)
+        row = pitch = layoutOfBytes(allocation.bytes).rowBytes();
     PixelFormat format = element.format;
     for (const PixelFormat plainer : {PixelFormat{format.scalar}, PixelFormat{Scalar::U8}}) {
         if (row % format.bytes() != 0 || pitch % format.bytes() != 0) format = plainer;

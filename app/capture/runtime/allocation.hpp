@@ -32,6 +32,7 @@ struct Allocation {
     std::byte* data = nullptr;  // Null for ordinary host memory, and once it is freed.
     ZeroedMemory owned;
     std::vector<std::uint8_t> states;  // A ByteState for each byte, or none if all are defined.
+    bool isWhollyUnset = false;        // Nothing has written it, and `states` are not made yet: see set_bytes.hpp.
     std::string variable;              // Mangled.
     ProgramPlace createdAt;
     ProgramPlace freedAt;

@@ -2,20 +2,41 @@
 
 #include <algorithm>
 
+#include "compiler/source_text.hpp"
+
 namespace warploupe::runtime {
 
-CallSites::CallSites(const ProgramBuild& build) : build_(build) {
+CallSites::CallSites(const ProgramBuild& build) : build_(build), finder_(build.executable->path()) {
     for (const ProgramFile& file : build.files) code_.push_back(withoutComments(file.text));
-    for (const HostFrame& frame : build.frames) frames_[frame.returnAddress].push_back(frame);
-    if (build.frames.empty()) finder_.emplace(requireToolchain(build.card.capability).addr2line, build.executable);
 }
 
-const std::vector<HostFrame>& CallSites::framesAt(void* returnAddress) {
-    const auto address = reinterpret_cast<std::uintptr_t>(returnAddress);
-    const auto [entry, isNew] = frames_.try_emplace(address);
-    // Shared libraries lie higher.
-    if (isNew && finder_ && address >> 32 == 0) entry->second = finder_->framesAt(address);
+const std::vector<HostFrame>& CallSites::framesAt(std::uint64_t returnAddress) {
+    const auto [entry, isNew] = frames_.try_emplace(returnAddress);
+    if (isNew) entry->second = finder_.framesAt(returnAddress);
     return entry->second;
+}
+
+// Walks outwards to the first frame in the user's files. The frames before it tell what the user called.
+void CallSites::findPlace(CallSite& site, const Stack& stack) {
+    for (auto address = stack.begin(); address != stack.end(); ++address) {
+        for (const HostFrame& frame : framesAt(*address)) {
+            if (frame.line == 0) continue;
+            if (const auto own = std::ranges::find(build_.stagedPaths, frame.file); own != build_.stagedPaths.end()) {
+                site.place = {static_cast<int>(own - build_.stagedPaths.begin()), frame.line};
+                site.column = frame.column;
+                site.userStack.assign(address, stack.end());
+                site.userStack[0] = frame.call;
+                return;
+            }
+            const bool inCub = frame.file.find("/cub/") != std::string::npos;
+            const bool inLibrary = inCub || frame.file.find("/thrust/") != std::string::npos;
+            if (inLibrary || !site.isLibrary) site.name = plainName(frame.function);
+            if (inLibrary && site.name.find("::") == std::string::npos)
+                site.name.insert(0, inCub ? "cub::" : "thrust::");
+            site.isLibrary = site.isLibrary || inLibrary;
+            site.signature.insert(0, fmt::format("{} {}\n", frame.function, fileNameOf(frame.file)));
+        }
+    }
 }
 
 const CallSite& CallSites::siteOf(const Stack& stack, std::string_view function) {
@@ -23,27 +44,12 @@ const CallSite& CallSites::siteOf(const Stack& stack, std::string_view function)
     CallSite& site = entry->second;
     if (!isNew) return site;
     site.name = function == "warploupeGetProperties" ? "cudaGetDeviceProperties" : function;
-    for (auto address = stack.begin(); address != stack.end() && site.place.file < 0; ++address) {
-        for (const HostFrame& frame : framesAt(*address)) {
-            const auto own = std::ranges::find(build_.stagedPaths, frame.file);
-            if (own != build_.stagedPaths.end() && frame.line > 0) {
-                site.place = {static_cast<int>(own - build_.stagedPaths.begin()), frame.line};
-                site.userStack.assign(address, stack.end());
-                break;
-            }
-            if (frame.line == 0) continue;  // The stub.
-            const bool inLibrary =
-                frame.file.find("/thrust/") != std::string::npos || frame.file.find("/cub/") != std::string::npos;
-            if (inLibrary || !site.isLibrary) site.name = plainName(frame.function);
-            site.isLibrary = site.isLibrary || inLibrary;
-            site.signature.insert(0, frame.function + '\n');
-        }
-    }
+    findPlace(site, stack);
     if (site.place.file < 0) return site;
     const bool isLaunch = site.name == "<<<";
-    Stack& seen = onLine_[{site.place, site.name}];
-    if (std::ranges::count(seen, site.userStack[0]) == 0) seen.push_back(site.userStack[0]);
-    site.earlierOnLine = static_cast<int>(std::ranges::find(seen, site.userStack[0]) - seen.begin());
+    std::vector<int>& columns = columns_[{site.place, site.name}];
+    if (std::ranges::count(columns, site.column) == 0) columns.push_back(site.column);
+    site.earlierOnLine = static_cast<int>(std::ranges::find(columns, site.column) - columns.begin());
     const bool isMember = site.name.find("::") != site.name.rfind("::");
     const std::string spelled = isMember ? site.name : site.name.substr(site.name.rfind(':') + 1);
     site.call = findCall(code_[site.place.file], site.place.line, spelled, site.earlierOnLine);

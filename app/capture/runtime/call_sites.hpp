@@ -3,23 +3,24 @@
 // From the return addresses of a runtime call to the place in the user's source that made it.
 
 #include <map>
-#include <optional>
 
 #include "capture/capture.hpp"
 #include "capture/runtime/call_text.hpp"
+#include "compiler/host_frames.hpp"
 
 namespace warploupe::runtime {
 
-using Stack = std::vector<void*>;
+using Stack = std::vector<std::uint64_t>;
 
 struct CallSite {
     ProgramPlace place;
+    int column = 0;
     std::string name;       // Of the function that the user called.
-    std::string signature;  // The same in full, and those that it called.
+    std::string signature;  // The same in full, and those that it called, each with the name of its file.
     bool isLibrary = false;
     CallText call;
     int earlierOnLine = 0;        // Other calls of that name on the line that have run.
-    Stack userStack;              // From the user's frame outwards.
+    Stack userStack;              // The user's call (see HostFrame::call), then the return addresses outwards from it.
     mutable int allocations = 0;  // How many buffers the call has made.
 
     std::string argument(std::size_t index) const { return index < call.arguments.size() ? call.arguments[index] : ""; }
@@ -35,15 +36,16 @@ public:
     const std::string& codeOf(int file) const { return code_[file]; }
 
 private:
+    void findPlace(CallSite& site, const Stack& stack);
     // Innermost first, where functions were inlined.
-    const std::vector<HostFrame>& framesAt(void* returnAddress);
+    const std::vector<HostFrame>& framesAt(std::uint64_t returnAddress);
 
     const ProgramBuild& build_;
     std::vector<std::string> code_;
-    std::optional<FrameFinder> finder_;
+    FrameFinder finder_;
     std::map<std::uintptr_t, std::vector<HostFrame>> frames_;
     std::map<Stack, CallSite> sites_;
-    std::map<std::pair<ProgramPlace, std::string>, Stack> onLine_;
+    std::map<std::pair<ProgramPlace, std::string>, std::vector<int>> columns_;  // Of the calls of a name on a line.
 };
 
 }  // namespace warploupe::runtime

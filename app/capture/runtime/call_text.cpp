@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "compiler/host_frames.hpp"
 
 namespace warploupe::runtime {
 namespace {
@@ -54,21 +55,6 @@ std::size_t findName(std::string_view code, std::size_t from, std::size_t to, st
 }
 
 }  // namespace
-
-std::string withoutComments(std::string text) {
-    for (std::size_t at = 0; at < text.size(); ++at) {
-        if (const char quote = text[at]; quote == '"' || quote == '\'') {
-            for (++at; at < text.size() && text[at] != quote && text[at] != '\n'; ++at) at += text[at] == '\\' ? 1 : 0;
-        } else if (text.compare(at, 2, "//") == 0 || text.compare(at, 2, "/*") == 0) {
-            const bool toLineEnd = text[at + 1] == '/';
-            const std::size_t end =
-                std::min(text.find(toLineEnd ? "\n" : "*/", at + 2), text.size()) + (toLineEnd ? 0 : 2);
-            for (; at < std::min(end, text.size()); ++at) text[at] = text[at] == '\n' ? '\n' : ' ';
-            --at;
-        }
-    }
-    return text;
-}
 
 CallText findCall(std::string_view code, int line, std::string_view name, int skipped) {
     const std::size_t from = startOfLine(code, line);
@@ -146,6 +132,19 @@ std::string templateArgument(std::string_view text, std::string_view word) {
     if (at == nowhere) return {};
     const std::size_t start = at + word.size() + 1;
     return oneLine(text.substr(start, findOutside(text, start, ",>", true) - start));
+}
+
+std::vector<std::string> parameterTypes(const std::string& mangled) {
+    const std::string signature = demangled(mangled);
+    if (!signature.ends_with(')')) return {};
+    std::size_t open = signature.size() - 1;
+    for (int depth = 1; depth > 0 && open > 0; depth += (signature[open] == ')') - (signature[open] == '(')) --open;
+    std::vector<std::string> types;
+    for (std::size_t start = open + 1, end = 0; start + 1 < signature.size(); start = end + 1) {
+        end = findOutside(signature, start, ",)", true);
+        types.push_back(oneLine(signature.substr(start, end - start)));
+    }
+    return types;
 }
 
 std::string plainName(std::string_view demangled) {

@@ -14,10 +14,8 @@ struct CallText {
     bool isDiscarded = false;  // It is a statement of its own, so nothing sees its result.
 };
 
-// The same length and lines, with spaces for comments.
-std::string withoutComments(std::string text);
-
-// The call of `name` at or around a line of such a text, after skipping some on that line. "<<<" finds a launch.
+// The call of `name` at or around a line of a text without comments, after skipping some on that line. "<<<" finds a
+// launch.
 CallText findCall(std::string_view code, int line, std::string_view name, int skipped);
 
 // "d_sum" for "(void**)&d_sum", "image" for "image.data() + 4", and "m.rows[i]" for itself. Empty if there is none.
@@ -28,6 +26,9 @@ std::string declaredName(std::string_view line, int skipped);
 
 // What is between the first angle brackets after `word`, up to a comma: "float" for "vector<float, A>".
 std::string templateArgument(std::string_view text, std::string_view word);
+
+// "float const*" and "int" for "_Z3addPKfi". Nothing for a name that is not mangled.
+std::vector<std::string> parameterTypes(const std::string& mangled);
 
 // "thrust::transform" for a demangled function with all its template arguments and parameters.
 std::string plainName(std::string_view demangled);

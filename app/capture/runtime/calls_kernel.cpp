@@ -121,9 +121,8 @@ void requireLaunchable(Runtime& runtime, const KnownKernel& known, const Grid& g
 void launchKernel(Runtime& runtime, Address function, Dim3 blocks, Dim3 threads, Address arguments,
                   std::size_t sharedBytes, Address stream) {
     KnownKernel& known = runtime.modules.kernelAt(function);
-    const std::string spelled = ptx::sourceName(known.mangled);
-    ProgramLaunch& made = runtime.recorder.addLaunch(
-        {spelled.size() < 60 ? spelled : plainName(spelled), runtime.recorder.callNumber(), known.launches++});
+    ProgramLaunch& made =
+        runtime.recorder.addLaunch({known.shortName, runtime.recorder.callNumber(), known.launches++});
     made.launch = {known.kernel, {blocks, threads, sharedBytes, runtime.build.card.mostSharedBytes()}};
     runtime.recorder.call().summary =
         fmt::format("{}, grid {}, block {}", made.name, toString(blocks), toString(threads));
@@ -170,24 +169,6 @@ void addRegistration(EntryPoints& table) {
 
 void addKernelCalls(EntryPoints& table) {
     addRegistration(table);
-    // <<< >>> pushes from the user's own line. The launch itself comes from a function that nvcc makes.
-    table.add({"__cudaPushCallConfiguration"}, Hidden,
-              [](Runtime& runtime, Dim3 blocks, Dim3 threads, std::size_t shared, Address stream) {
-                  runtime.thread->configurations.push_back(
-                      {{blocks, threads}, shared, stream, &runtime.sites.siteOf(runtime.stack, "<<<")});
-              });
-    table.add({"__cudaPopCallConfiguration"}, Hidden,
-              [](Runtime& runtime, Remote<Dim3> blocks, Remote<Dim3> threads, Remote<std::size_t> shared,
-                 Remote<Address> stream) {
-                  require(!runtime.thread->configurations.empty(), cudaErrorMissingConfiguration);
-                  const HostThread::Configuration top = runtime.thread->configurations.back();
-                  runtime.thread->configurations.pop_back();
-                  runtime.thread->launchSite = top.site;
-                  runtime.store(blocks, top.sizes[0]);
-                  runtime.store(threads, top.sizes[1]);
-                  runtime.store(shared, top.sharedBytes);
-                  runtime.store(stream, top.stream);
-              });
     table.add({"cudaLaunchKernel", "__cudaLaunchKernel"}, Plain, launchKernel);
     table.add({"cudaLaunchKernelExC"}, Plain,
               [](Runtime& runtime, Remote<LaunchConfig> where, Address function, Address arguments) {

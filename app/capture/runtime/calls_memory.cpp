@@ -14,8 +14,8 @@ constexpr std::array<std::string_view, 8> emptyNames{"", "p", "ptr", "pointer", 
 
 // A vector's own calls, as opposed to those that an algorithm makes for its working memory.
 bool isVectorMember(const CallSite& site) {
-    return site.signature.find("vector_base<") != std::string::npos &&
-           site.signature.find("temporary_array<") == std::string::npos;
+    return site.signature.find("vector_base") != std::string::npos &&
+           site.signature.find("temporary_array") == std::string::npos;
 }
 
 std::string nameForNew(Runtime& runtime) {

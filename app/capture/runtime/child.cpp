@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <mutex>
 
 #include "base/error.hpp"
 
@@ -30,6 +31,7 @@ wire::Request Child::nextRequest() {
     wire::Request request{};
     if (!process_.receive(&request, sizeof request)) throw ChildGone();
     request.frames = std::clamp(request.frames, 0, wire::maxFrames);
+    isForked_ = request.process != process_.id();
     return request;
 }
 
@@ -45,7 +47,7 @@ wire::Answer Child::order(const wire::Order& order) {
     return answer;
 }
 
-bool Child::read(Address address, std::span<std::byte> bytes) {
+bool Child::readThroughStub(Address address, std::span<std::byte> bytes) {
     for (std::size_t done = 0; done < bytes.size(); done += wire::transferBytes) {
         const std::size_t count = std::min(bytes.size() - done, wire::transferBytes);
         if (order({Task::Read, {address + done, count}}).value != count) return false;
@@ -54,13 +56,51 @@ bool Child::read(Address address, std::span<std::byte> bytes) {
     return true;
 }
 
-bool Child::write(Address address, std::span<const std::byte> bytes) {
+bool Child::writeThroughStub(Address address, std::span<const std::byte> bytes) {
     for (std::size_t done = 0; done < bytes.size(); done += wire::transferBytes) {
         const std::size_t count = std::min(bytes.size() - done, wire::transferBytes);
         std::memcpy(process_.memory(), &bytes[done], count);
         if (order({Task::Write, {address + done, count}}).value != count) return false;
     }
     return true;
+}
+
+// A straight copy saves a round trip and a second copy. Where it fails, as it does on systems that forbid it, the stub
+// has the last word.
+bool Child::read(Address address, std::span<std::byte> bytes) {
+    return (!isForked_ && process_.read(address, bytes)) || readThroughStub(address, bytes);
+}
+
+bool Child::write(Address address, std::span<const std::byte> bytes) {
+    return (!isForked_ && process_.write(address, bytes)) || writeThroughStub(address, bytes);
+}
+
+template <typename Byte>
+bool Child::copyRows(Address address, const Area& theirArea, Byte* ours, const Area& ourArea) {
+    std::mutex stub;
+    bool hasSucceeded = true;
+    forEachPart(theirArea, ourArea, [&](std::size_t theirOffset, std::size_t ourOffset, std::size_t bytes) {
+        const Address start = address + theirOffset;
+        const std::span part(ours + ourOffset, bytes);
+        if constexpr (std::is_const_v<Byte>) {
+            if (!isForked_ && process_.write(start, part)) return;
+            const std::scoped_lock lock(stub);
+            hasSucceeded = hasSucceeded && writeThroughStub(start, part);
+        } else {
+            if (!isForked_ && process_.read(start, part)) return;
+            const std::scoped_lock lock(stub);
+            hasSucceeded = hasSucceeded && readThroughStub(start, part);
+        }
+    });
+    return hasSucceeded;
+}
+
+bool Child::read(Address address, const Area& theirArea, std::byte* ours, const Area& ourArea) {
+    return copyRows(address, theirArea, ours, ourArea);
+}
+
+bool Child::write(Address address, const Area& theirArea, const std::byte* ours, const Area& ourArea) {
+    return copyRows(address, theirArea, ours, ourArea);
 }
 
 std::string Child::readString(Address address) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/platform/linked_process.hpp"
+#include "capture/record/area.hpp"
 #include "capture/runtime/protocol.hpp"
 
 namespace warploupe::runtime {
@@ -30,6 +31,9 @@ public:
     // False if the program cannot itself reach all of that memory.
     bool read(Address address, std::span<std::byte> bytes);
     bool write(Address address, std::span<const std::byte> bytes);
+    // The same for the rows of a copy, on all cores if they are large. The areas count from `address` and `ours`.
+    bool read(Address address, const Area& theirArea, std::byte* ours, const Area& ourArea);
+    bool write(Address address, const Area& theirArea, const std::byte* ours, const Area& ourArea);
     std::string readString(Address address);
     Address keep(std::string_view text);
     void print(std::string_view text, int descriptor = 1);
@@ -43,9 +47,17 @@ public:
     // Waits for the end, or kills it once a stop is requested.
     ProcessEnd wait() { return process_.wait(); }
     const std::string& output() const { return process_.output(); }
+    std::size_t droppedOutputBytes() const { return process_.droppedOutputBytes(); }
 
 private:
+    // These have the stub do the copy.
+    bool readThroughStub(Address address, std::span<std::byte> bytes);
+    bool writeThroughStub(Address address, std::span<const std::byte> bytes);
+    template <typename Byte>
+    bool copyRows(Address address, const Area& theirArea, Byte* ours, const Area& ourArea);
+
     LinkedProcess process_;
+    bool isForked_ = false;                      // The call in progress is from a process that the program has forked.
     std::size_t fileEnd_ = wire::transferBytes;  // No part of the shared memory is used twice.
 };
 

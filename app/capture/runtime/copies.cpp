@@ -1,10 +1,12 @@
 #include "capture/runtime/copies.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "analysis/checks/checked_array.hpp"
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
+#include "capture/runtime/set_bytes.hpp"
 
 namespace warploupe::runtime {
 namespace {
@@ -19,10 +21,12 @@ std::string byteCount(std::size_t bytes) { return withCommas(static_cast<std::in
 // A side of a copy, and the memory that it lies in.
 struct Located : CopySide {
     Located(Runtime& runtime, const CopySide& side, cudaExtent size)
-        : CopySide(side), extent(size), allocation(runtime.memory.allocationAt(side.address)) {
-        require(pitch == 0 || extent.width <= pitch, cudaErrorInvalidPitchValue);
-        require((extent.height | extent.depth | pitch) >> 31 == 0 && slicePitch >> 32 == 0);
-        span = extent.width >> 62 != 0 ? extent.width : rowStart(extent.height * extent.depth - 1) + extent.width;
+        : CopySide(side),
+          area{0, size.width, size.height, size.depth, pitch, slicePitch},
+          allocation(runtime.memory.allocationAt(side.address)) {
+        require(pitch == 0 || area.width <= pitch, cudaErrorInvalidPitchValue);
+        require((area.height | area.depth | pitch) >> 31 == 0 && slicePitch >> 32 == 0);
+        span = area.width >> 62 != 0 ? area.width : area.span();
         const std::string expression = runtime.site->isLibrary ? "" : runtime.site->argument(argument);
         name = runtime.site->name.ends_with("host_vector") ? declaredName(runtime.site->call.text, 0)
                                                            : variableIn(expression);
@@ -32,18 +36,14 @@ struct Located : CopySide {
         offerName(*allocation, *runtime.site, expression);
         runtime.recorder.noteHostWrites(*allocation);
         name = allocation->name;
-        offset = address - allocation->address;
+        area.offset = address - allocation->address;
     }
 
-    std::size_t rowStart(std::size_t row) const {
-        return row / extent.height * slicePitch + row % extent.height * pitch;
-    }
     bool isOnHost() const { return allocation == nullptr; }
     bool isDeviceOnly() const { return allocation != nullptr && !allocation->isShared(); }
 
-    cudaExtent extent;
+    Area area;  // In the allocation, or from the address on the host.
     Allocation* allocation;
-    std::size_t offset = 0;
     std::size_t span = 0;  // From the first byte to the last.
     std::string name;
     wire::Answer block{};  // From malloc, on the host.
@@ -58,7 +58,7 @@ void requireInside(Runtime& runtime, Located& side, const char* verb) {
     }
     if (side.isOnHost()) side.block = runtime.child.order({wire::Task::Measure, {side.address}});
     const std::size_t size = side.isOnHost() ? side.block.size : side.allocation->bytes;
-    const std::size_t offset = side.isOnHost() ? side.address - side.block.value : side.offset;
+    const std::size_t offset = side.isOnHost() ? side.address - side.block.value : side.area.offset;
     if (size == 0 || (offset <= size && side.span <= size - offset)) return;
     runtime.refuse(
         cudaErrorInvalidValue, "copy-size",
@@ -91,8 +91,8 @@ void checkDirection(Runtime& runtime, const Located& to, const Located& from, cu
 void checkShortCopy(Runtime& runtime, const Located& device, const Located& host, const std::string& size) {
     if (device.isOnHost() || runtime.site->isLibrary) return;
     const Allocation& allocation = *device.allocation;
-    if (device.offset == device.span) runtime.suspectCopies.erase(allocation.index);
-    if (device.offset != 0 || device.span >= allocation.bytes || size.empty()) return;
+    if (device.area.offset == device.span) runtime.suspectCopies.erase(allocation.index);
+    if (device.area.offset != 0 || device.span >= allocation.bytes || size.empty()) return;
     const auto tight = [](std::string text) {
         return std::erase_if(text, [](char c) { return c == ' ' || c == '(' || c == ')'; }), text;
     };
@@ -102,8 +102,7 @@ void checkShortCopy(Runtime& runtime, const Located& device, const Located& host
         (count == "sizeof" + device.name || (count == "sizeof" + host.name && host.block.size > sizeof(void*)));
     const std::size_t each = allocation.bytes % device.span == 0 ? allocation.bytes / device.span : 0;
     bool lacksSizeof = false;
-    if (!isPointerSize && each > 1 && count.find("sizeof") == count.npos &&
-        (each == allocation.element.bytes || allocation.element.bytes == 0)) {
+    if (!isPointerSize && each > 1 && count.find("sizeof") == count.npos) {
         const std::string code = tight(runtime.sites.codeOf(runtime.site->place.file));
         for (std::size_t at = 0; !lacksSizeof && (at = code.find(count, at + 1)) != code.npos;) {
             const std::size_t start = code.find_last_of(",=;", at) + 1;
@@ -112,7 +111,8 @@ void checkShortCopy(Runtime& runtime, const Located& device, const Located& host
                 term.starts_with(count + "*sizeof") || (term.starts_with("sizeof") && term.ends_with("*" + count));
         }
     }
-    if (!isPointerSize && !lacksSizeof) return;
+    if (lacksSizeof) runtime.settleTypes();
+    if (!isPointerSize && !(lacksSizeof && (each == allocation.element.bytes || allocation.element.bytes == 0))) return;
     runtime.suspectCopies.try_emplace(
         allocation.index,
         runtime.findingHere("copy-size",
@@ -124,15 +124,20 @@ void checkShortCopy(Runtime& runtime, const Located& device, const Located& host
 
 // An element counts once none of its bytes has been written, which leaves out the padding of structs and of rows.
 void checkWritten(Runtime& runtime, const Located& from) {
-    const Allocation& allocation = *from.allocation;
-    if (allocation.states.empty() || runtime.site->isLibrary || !runtime.capture.findings.empty()) return;
+    Allocation& allocation = *from.allocation;
+    if (runtime.site->isLibrary || !runtime.capture.findings.empty()) return;
+    makeStates(allocation);
+    if (allocation.states.empty() ||
+        std::memchr(&allocation.states[from.area.offset], NeverWritten, from.span) == nullptr)
+        return;
+    runtime.settleTypes();
     const std::size_t each =
-        allocation.element.bytes != 0 ? allocation.element.bytes : std::min<std::size_t>(32, from.extent.width);
+        allocation.element.bytes != 0 ? allocation.element.bytes : std::min<std::size_t>(32, from.area.width);
     std::size_t count = 0;
     std::size_t first = 0;
-    for (std::size_t row = 0; row < from.extent.height * from.extent.depth; ++row) {
-        const std::size_t start = from.offset + from.rowStart(row);
-        for (std::size_t at = start; at + each <= start + from.extent.width; at += each) {
+    for (std::size_t row = 0; row < from.area.rows(); ++row) {
+        const std::size_t start = from.area.rowStart(row);
+        for (std::size_t at = start; at + each <= start + from.area.width; at += each) {
             if (allocation.states[at] != NeverWritten) continue;
             const bool isPadding = allocation.pitch != 0 && at % allocation.pitch + each > allocation.rowBytes;
             if (isPadding || std::ranges::count(std::span(allocation.states).subspan(at, each), Defined) > 0) continue;
@@ -157,16 +162,79 @@ Allocation& hostBufferOf(Runtime& runtime, const Located& side) {
                                 : runtime.memory.hostBuffer(side.address, side.span, name);
 }
 
-void record(Runtime& runtime, const Located& side, const Located& other, const Bytes& rows, BufferUse::Kind kind) {
-    Allocation& allocation = side.isOnHost() ? hostBufferOf(runtime, side) : *side.allocation;
-    const std::size_t offset = side.address - allocation.address;
-    if (allocation.peer == nullptr) allocation.peer = other.allocation;
-    runtime.recorder.noteUse(kind, allocation, offset, side.span);
-    if (!side.isOnHost() && kind == BufferUse::Kind::Writes) runtime.recorder.noteWrite(allocation, offset, side.span);
-    for (std::size_t at = 0; side.isOnHost() && at < rows.size(); at += side.extent.width)
-        runtime.recorder.noteWrite(allocation, offset + side.rowStart(at / side.extent.width), side.extent.width,
-                                   &rows[at]);
+// A side of a copy as the record has it, where ordinary host memory is a buffer too.
+struct Recorded {
+    Allocation& allocation;
+    Area area;
+};
+
+Recorded noteSide(Runtime& runtime, const Located& side, const Located& other, BufferUse::Kind kind) {
+    Recorded recorded{side.isOnHost() ? hostBufferOf(runtime, side) : *side.allocation, side.area};
+    recorded.area.offset = side.address - recorded.allocation.address;
+    if (recorded.allocation.peer == nullptr) recorded.allocation.peer = other.allocation;
+    runtime.recorder.noteUse(kind, recorded.allocation, recorded.area.offset, side.span);
+    return recorded;
 }
+
+// The record can make the device's memory again, so it notes a copy from there without the bytes. But a host buffer
+// that is filled piece by piece would then depend on the whole run, so its pieces are kept.
+void recordHostSide(Runtime& runtime, const Recorded& host, const Recorded& device) {
+    if (host.area.covers(host.allocation.bytes) || host.area.hasGaps() || device.area.hasGaps())
+        return runtime.recorder.noteCopy(host.allocation, host.area, device.allocation, device.area);
+    runtime.recorder.noteBytes(host.allocation, host.area, device.allocation.data + device.area.offset);
+}
+
+// `carried` are the rows of a copy from the host to the host.
+void recordCopy(Runtime& runtime, const Located& toSide, const Located& fromSide, const std::byte* carried) {
+    const Recorded from = noteSide(runtime, fromSide, toSide, BufferUse::Kind::Reads);
+    const Recorded to = noteSide(runtime, toSide, fromSide, BufferUse::Kind::Writes);
+    if (carried != nullptr) {
+        for (std::size_t row = 0; row < to.area.rows(); ++row) {
+            for (const Recorded* side : {&from, &to})
+                runtime.recorder.noteBytes(side->allocation, {side->area.rowStart(row), to.area.width},
+                                           carried + row * to.area.width);
+        }
+    } else if (fromSide.isOnHost()) {
+        runtime.recorder.noteBytes(to.allocation, to.area, to.allocation.data + to.area.offset);
+        recordHostSide(runtime, from, to);
+    } else if (toSide.isOnHost()) {
+        recordHostSide(runtime, to, from);
+    } else {
+        runtime.recorder.noteCopy(to.allocation, to.area, from.allocation, from.area);
+    }
+}
+
+// Returns the rows if the copy is from the host to the host, since they then pass through memory of ours.
+ZeroedMemory moveBytes(Runtime& runtime, const Located& to, const Located& from) {
+    const auto requireReached = [&](bool wasReached, const Located& side) {
+        if (wasReached) return;
+        runtime.refuse(cudaErrorInvalidValue, "copy-size",
+                       fmt::format("{} copies {} bytes, and {} is not that much memory that the program may use.",
+                                   runtime.site->name, byteCount(side.span), side.name),
+                       cureForSize);
+    };
+    ZeroedMemory carried;
+    if (to.isOnHost() && from.isOnHost()) {
+        const auto [offset, width, height, depth, pitch, slicePitch] = to.area;
+        const Area packed{0, width, height, depth, width, width * height};
+        require(packed.bytes() <= physicalMemoryBytes() / 4);
+        carried = ZeroedMemory(packed.bytes());
+        requireReached(runtime.child.read(from.address, from.area, carried.data(), packed), from);
+        requireReached(runtime.child.write(to.address, to.area, carried.data(), packed), to);
+    } else if (to.isOnHost()) {
+        requireReached(runtime.child.write(to.address, to.area, from.allocation->data, from.area), to);
+    } else if (from.isOnHost()) {
+        requireReached(runtime.child.read(from.address, from.area, to.allocation->data, to.area), from);
+        markSet(*to.allocation, to.area);
+    } else {
+        copyArea(to.allocation->data, to.area, from.allocation->data, from.area);
+        copyStates(*to.allocation, to.area, *from.allocation, from.area);
+    }
+    return carried;
+}
+
+// Rows that overlap could otherwise ask for far more work than any memory holds.
+void requireSensibleSize(const Area& area) { require(area.rows() <= (std::size_t{1} << 36) / area.width); }
 
 }  // namespace
 
@@ -179,41 +247,13 @@ void copyMemory(Runtime& runtime, const CopySide& toSide, const CopySide& fromSi
     checkDirection(runtime, to, from, kind);
     requireInside(runtime, from, "reads");
     requireInside(runtime, to, "writes");
-    const std::size_t width = extent.width;
-    const std::size_t count = extent.height * extent.depth;
-    require(width >> 31 == 0 && width * count >> 31 == 0);
-    Bytes rows(width * count);
-    std::vector<std::uint8_t> states;  // For each of those bytes, if any may be undefined.
-    const auto failOnHost = [&](const Located& side) {
-        runtime.refuse(cudaErrorInvalidValue, "copy-size",
-                       fmt::format("{} copies {} bytes, and {} is not that much memory that the program may use.",
-                                   runtime.site->name, byteCount(side.span), side.name),
-                       cureForSize);
-    };
-    for (std::size_t row = 0; row < count; ++row) {
-        const std::span part(&rows[row * width], width);
-        const std::size_t start = from.offset + from.rowStart(row);
-        if (from.isOnHost() && !runtime.child.read(from.address + start, part)) failOnHost(from);
-        if (from.isOnHost()) continue;
-        std::memcpy(part.data(), from.allocation->data + start, width);
-        if (const auto& known = from.allocation->states; !known.empty() && to.isDeviceOnly())
-            states.insert(states.end(), &known[start], &known[start] + width);
-    }
-    for (std::size_t row = 0; row < count; ++row) {
-        const std::span part(&rows[row * width], width);
-        const std::size_t start = to.offset + to.rowStart(row);
-        if (to.isOnHost() && !runtime.child.write(to.address + start, part)) failOnHost(to);
-        if (to.isOnHost()) continue;
-        std::memcpy(to.allocation->data + start, part.data(), width);
-        if (to.allocation->states.empty()) continue;
-        std::fill_n(&to.allocation->states[start], width, Defined);
-        if (!states.empty()) std::copy_n(&states[row * width], width, &to.allocation->states[start]);
-    }
+    requireSensibleSize(to.area);
+    const ZeroedMemory carried = moveBytes(runtime, to, from);
     runtime.streams.addTime(stopwatch.seconds());
 
-    runtime.recorder.call().summary = fmt::format("{} from {} to {}", describeBytes(rows.size()), from.name, to.name);
-    record(runtime, from, to, rows, BufferUse::Kind::Reads);
-    record(runtime, to, from, rows, BufferUse::Kind::Writes);
+    runtime.recorder.call().summary =
+        fmt::format("{} from {} to {}", describeBytes(to.area.bytes()), from.name, to.name);
+    recordCopy(runtime, to, from, carried.data());
     if (from.isDeviceOnly() && !to.isDeviceOnly()) checkWritten(runtime, from);
     if (sizeArgument >= 0)
         checkShortCopy(runtime, to.isDeviceOnly() ? to : from, to.isDeviceOnly() ? from : to,
@@ -229,15 +269,13 @@ void fillMemory(Runtime& runtime, const CopySide& side, int value, cudaExtent ex
                        "Pass a pointer from cudaMalloc. For the host's memory there is memset.");
     }
     requireInside(runtime, to, "writes");
-    for (std::size_t row = 0; row < extent.height * extent.depth; ++row) {
-        const std::size_t start = to.offset + to.rowStart(row);
-        std::memset(to.allocation->data + start, value, extent.width);
-        if (!to.allocation->states.empty()) std::fill_n(&to.allocation->states[start], extent.width, Defined);
-    }
-    runtime.recorder.call().summary = fmt::format(
-        "{} of {} to {:#04x}", describeBytes(extent.width * extent.height * extent.depth), to.name, value & 0xff);
-    runtime.recorder.noteUse(BufferUse::Kind::Writes, *to.allocation, to.offset, to.span);
-    runtime.recorder.noteWrite(*to.allocation, to.offset, to.span);
+    requireSensibleSize(to.area);
+    fillArea(to.allocation->data, to.area, value);
+    markSet(*to.allocation, to.area);
+    runtime.recorder.call().summary =
+        fmt::format("{} of {} to {:#04x}", describeBytes(to.area.bytes()), to.name, value & 0xff);
+    runtime.recorder.noteUse(BufferUse::Kind::Writes, *to.allocation, to.area.offset, to.span);
+    runtime.recorder.noteBytes(*to.allocation, to.area, to.allocation->data + to.area.offset);
 }
 
 }  // namespace warploupe::runtime

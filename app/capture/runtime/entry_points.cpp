@@ -26,7 +26,8 @@ std::string stubSource() {
             parameters += fmt::format("{}Ints<{}> a{}", i > 0 ? ", " : "", entry.sizes[i] / sizeof(int), i);
             arguments += fmt::format(", a{}", i);
         }
-        text += fmt::format("ENTRY({}, {}, ({}){})\n", entry.name, number++, parameters, arguments);
+        text += fmt::format("ENTRY({}, {}, {}, ({}){})\n", entry.name, number++, (entry.traits & Hidden) != 0,
+                            parameters, arguments);
     }
     return text;
 }

@@ -6,44 +6,41 @@
 namespace warploupe::runtime {
 namespace {
 
+constexpr std::size_t mostUnusedVariableBytes = 65'536;  // All of constant memory.
+
 class Binder {
 public:
     Binder(Runtime& runtime, Launch& launch) : bound(launch.arguments.size()), runtime_(runtime), launch_(launch) {}
 
     void bindParameters() {
-        const std::vector<const ptx::SourceVariable*> declared =
-            launch_.kernel.module->debugInfo().parametersOf(launch_.kernel.function(Build::Debug));
+        const CallSite& site = *runtime_.site;
         const std::size_t count = launch_.arguments.size();
-        std::vector<std::pair<std::string, std::int64_t>> integers;
+        std::vector<Allocation*> pointedTo(count);
         for (std::size_t i = 0; i < count; ++i) {
             Argument& argument = launch_.arguments[i];
-            const ptx::DataType* type = declared.size() == count ? declared[i]->type : nullptr;
-            argument.name = type != nullptr ? declared[i]->name : fmt::format("argument {}", i + 1);
+            argument.name = fmt::format("argument {}", i + 1);
             std::uint64_t word = 0;
             if (argument.value.size() <= sizeof word) std::memcpy(&word, argument.value.data(), argument.value.size());
-            if (bind(word, i) && !argument.texture)
-                learnFromParameter(*bound[i], type, i);
-            else if (type != nullptr && type->isInteger())
-                integers.emplace_back(argument.name, word);
+            if (!bind(word, i) || argument.texture) continue;
+            pointedTo[i] = bound[i];
+            if (site.name.ends_with("<<<>>>")) offerName(*bound[i], site, site.argument(i));
         }
-        for (Allocation* allocation : bound) {
-            if (allocation == nullptr || allocation->pitch != 0 || allocation->element.bytes == 0 ||
-                runtime_.site->isLibrary)
-                continue;
-            const std::size_t each = allocation->element.bytes;
-            allocation->pitch = allocation->rowBytes =
-                each * widthFromLaunch(allocation->bytes / each, launch_.grid, integers);
-        }
+        runtime_.types.noteLaunch(launch_, pointedTo, site.isLibrary);
         for (std::size_t i = 0; i < count; ++i) scan(Bytes(launch_.arguments[i].value));
     }
 
     // Those that the host has registered, and functions' static ones. Libraries' tags and strings are left out.
     void bindVariables() {
         const KernelModule& module = *launch_.kernel.module;
-        const sim::Program& program = launch_.kernel.program(Build::Debug);
+        const sim::Program& program = launch_.kernel.program();
         for (std::size_t i = 0; i < program.variableAddresses.size(); ++i) {
             const ptx::Variable& variable = program.module.variables[i];
-            if (program.variableAddresses[i] == 0 || variable.space == ptx::Space::Shared) continue;
+            if (variable.bytes == 0 || variable.space == ptx::Space::Shared) continue;
+            if (program.variableAddresses[i] == 0) {
+                // The -G code may read a variable that the optimiser found no use for.
+                if (variable.bytes <= mostUnusedVariableBytes) reach(AddressSpace::variableAddress(i));
+                continue;
+            }
             const bool isRegistered = runtime_.modules.isRegistered(module, variable.name);
             const bool isLibrary =
                 variable.name.find("6thrust") != std::string::npos || variable.name.find("4cuda") != std::string::npos;
@@ -64,19 +61,6 @@ public:
     std::vector<Allocation*> bound;
 
 private:
-    void learnFromParameter(Allocation& allocation, const ptx::DataType* type, std::size_t position) {
-        if (runtime_.site->name.ends_with("<<<>>>"))
-            offerName(allocation, *runtime_.site, runtime_.site->argument(position));
-        if (type == nullptr || type->kind != ptx::DataType::Kind::Pointer || allocation.isScratch) return;
-        ElementType element = elementOf(*type->element);
-        if (element.bytes == 0) return;
-        element.holdsPointers =
-            element.holdsPointers || (allocation.element.declared != nullptr && allocation.element.holdsPointers);
-        if (allocation.element.declared == nullptr && element.bytes >= allocation.element.bytes)
-            allocation.element = element;
-        allocation.element.holdsPointers = element.holdsPointers;
-    }
-
     // What a word points to or names, if it is alive.
     Allocation* targetOf(std::uint64_t word) {
         const KnownView* view = runtime_.memory.viewWith(word);
@@ -90,9 +74,7 @@ private:
         if (allocation == nullptr) return false;
         Argument& argument = launch_.arguments[position];
         BufferPtr& buffer = buffers_[allocation];
-        if (!buffer)
-            buffer = std::make_shared<Buffer>(Layout::packed(static_cast<int>(allocation->bytes), 1, {Scalar::U8}),
-                                              allocation->data);
+        if (!buffer) buffer = std::make_shared<Buffer>(layoutOfBytes(allocation->bytes), allocation->data);
         argument.buffer = buffer;
         argument.placement.emplace();
         if (const KnownView* view = runtime_.memory.viewWith(word)) {
@@ -120,7 +102,7 @@ private:
         for (std::size_t at = 0; at + sizeof(std::uint64_t) <= bytes.size(); at += sizeof(std::uint64_t)) {
             std::uint64_t word = 0;
             std::memcpy(&word, &bytes[at], sizeof word);
-            if (word >> sim::slotBits != 0) reach(word);
+            if (runtime_.memory.mayName(word)) reach(word);
         }
     }
 

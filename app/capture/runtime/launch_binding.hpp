@@ -5,8 +5,8 @@
 namespace warploupe::runtime {
 
 // Finds all the memory that a launch can reach, from its parameters and its variables and then from pointer to
-// pointer, and gives each an argument. Their buffers are the program's own memory. Buffers learn their types, shapes
-// and names from it. Returns each argument's allocation, or null.
+// pointer, and gives each an argument. Their buffers are the program's own memory. It needs no -G code, so
+// parameters are called by their numbers. Returns each argument's allocation, or null.
 std::vector<Allocation*> bindArguments(Runtime& runtime, Launch& launch);
 
 }  // namespace warploupe::runtime

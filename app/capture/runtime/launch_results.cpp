@@ -2,21 +2,30 @@
 
 #include <set>
 
+#include "base/text.hpp"
 #include "capture/runtime/launch_binding.hpp"
 #include "capture/runtime/launch_run.hpp"
-#include "simulator/exec/console.hpp"
+#include "capture/runtime/set_bytes.hpp"
 
 namespace warploupe::runtime {
 namespace {
 
+constexpr std::size_t mostPendingOutput = 64'000'000;
+
+void prepareDebug(Runtime& runtime, Launch& launch) {
+    runtime.timeLimit.exempt([&] { nameArguments(launch, runtime.stop); });
+    runtime.settleTypes();
+}
+
 // A kernel has followed a pointer to where the device has no memory. The host may know why.
-std::optional<ProgramFinding> explainWildAccess(Runtime& runtime, const ProgramLaunch& made, Address address) {
+std::optional<ProgramFinding> explainWildAccess(Runtime& runtime, ProgramLaunch& made, Address address) {
     if (const Allocation* freed = runtime.memory.allocationAt(address); freed != nullptr && freed->data == nullptr) {
         return runtime.findingHere("use-after-free",
                                    fmt::format("{} uses {}, which was freed at {}.", made.name, freed->name,
                                                runtime.describePlace(freed->freedAt)),
                                    "Free a buffer once, after its last use.");
     }
+    prepareDebug(runtime, made.launch);
     std::string what = "a pointer inside a struct or a buffer";
     Address nearest = 1 << 30;
     for (std::size_t i = 0; i < made.launch.arguments.size(); ++i) {
@@ -69,9 +78,21 @@ void recordUses(Recorder& recorder, Launch& launch, const std::vector<Allocation
         launch.arguments[i].isOutput = isWritten;
         if (bound[i] == nullptr || !seen.insert(bound[i]).second) continue;
         if (isRead) recorder.noteUse(BufferUse::Kind::Reads, *bound[i], 0, bound[i]->bytes);
-        if (!isWritten) continue;
-        recorder.noteUse(BufferUse::Kind::Writes, *bound[i], 0, bound[i]->bytes);
-        recorder.noteWrite(*bound[i], 0, bound[i]->bytes);
+        if (isWritten) recorder.noteUse(BufferUse::Kind::Writes, *bound[i], 0, bound[i]->bytes);
+    }
+    // A launch with a race or a fault may not give the same results again.
+    recorder.noteLaunchResults(outcome.seconds, outcome.findings.empty() && outcome.error == cudaSuccess);
+}
+
+void keepPrinted(Runtime& runtime, const std::string& printed) {
+    if (runtime.pending.printed.size() < mostPendingOutput) {
+        runtime.pending.printed += printed;
+    } else if (!printed.empty()) {
+        runtime.hint(runtime.findingHere(
+            "lost-output",
+            fmt::format("Kernels printed over {} before the program waited for them. The rest is left out.",
+                        describeBytes(mostPendingOutput)),
+            "Call cudaDeviceSynchronize() after the launch."));
     }
 }
 
@@ -83,11 +104,13 @@ void performLaunch(Runtime& runtime, ProgramLaunch& made) {
     const std::vector<Allocation*> bound = bindArguments(runtime, launch);
     launch.limits = {.skipsBadAccesses = true, .budget = runtime.options.budget};
     launch.heap = runtime.memory.heap;
-    for (const Allocation* allocation : bound) {
+    for (Allocation* allocation : bound) {
         made.buffers.push_back(allocation != nullptr ? allocation->index : -1);
-        if (allocation != nullptr) runtime.recorder.noteHostWrites(*allocation);
+        if (allocation == nullptr) continue;
+        makeStates(*allocation);
+        runtime.recorder.noteHostWrites(*allocation);
     }
-    const Launch running = launch;
+    Launch running = launch;
     for (Argument& argument : launch.arguments) argument.buffer.reset();  // The record outlives this memory.
     made.ran = true;
     LaunchOutcome outcome = runLaunch({.name = made.name,
@@ -97,7 +120,10 @@ void performLaunch(Runtime& runtime, ProgramLaunch& made) {
                                        .checks = runtime.options.checksKernels,
                                        .isLibrary = runtime.site->isLibrary,
                                        .isFirst = made.earlierLaunches == 0,
-                                       .stop = runtime.stop});
+                                       .stop = runtime.stop,
+                                       .onProgress = runtime.options.onProgress,
+                                       .prepareDebug = [&] { prepareDebug(runtime, running); }});
+    if (runtime.options.onProgress) runtime.options.onProgress(1);
 
     launch.order = outcome.order;
     made.blocksChecked = outcome.blocksChecked;
@@ -106,7 +132,7 @@ void performLaunch(Runtime& runtime, ProgramLaunch& made) {
     runtime.streams.addTime(outcome.seconds);
     runtime.pending.fault = outcome.error;
     runtime.pending.failedAssertion = std::move(outcome.failedAssertion);
-    if (runtime.pending.printed.size() < 8 * sim::Console::capacity) runtime.pending.printed += outcome.printed;
+    keepPrinted(runtime, outcome.printed);
     reportOutcome(runtime, made, outcome);
     recordUses(runtime.recorder, launch, bound, outcome);
 }

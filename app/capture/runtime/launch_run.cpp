@@ -111,6 +111,7 @@ LaunchOutcome runChecked(const LaunchTask& task) {
 
     const bool isSound = !run.fault() && !run.uses().hasBadAccess;
     const bool wantsHints = isSound && task.isFirst && !task.isLibrary;
+    if (wantsHints || run.needsDebugBuild()) task.prepareDebug();
     if (wantsHints) addHints(task, run, outcome);
     for (std::size_t i = 0; i < arrays.size(); ++i) {
         if (task.allocations[i] == nullptr) continue;

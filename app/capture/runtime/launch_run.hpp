@@ -26,6 +26,9 @@ struct LaunchTask {
     bool isFirst = true;     // No earlier launch had this kernel.
     std::stop_token stop;
     std::function<void(double)> onProgress;  // Given the share that is done, now and then, by one thread at a time.
+    // To be called before anything of the -G code is used. It waits for the compiler, gives the launch's arguments
+    // their names, and gives the allocations their declared types. Throws Cancelled.
+    std::function<void()> prepareDebug;
 };
 
 struct LaunchOutcome {

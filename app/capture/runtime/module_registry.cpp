@@ -29,6 +29,7 @@ KnownKernel& ModuleRegistry::kernelAt(Address onHost) {
     const auto isNamesake = [&](const auto& other) { return ptx::sourceName(other.first) == name; };
     const bool isPlain = name.size() < 100 && std::ranges::count_if(known.module->registers, isNamesake) == 1;
     known.kernel = {known.module->code, isPlain ? name : known.mangled};
+    known.shortName = name.size() < 60 ? name : plainName(name);
     return known;
 }
 
@@ -64,11 +65,7 @@ Allocation& ModuleRegistry::variable(const KernelModule& module, const std::stri
                                     : AddressSpace::variableAddress(target.index) + target.value;
         std::memcpy(allocation.data + offset, &pointer, sizeof pointer);
     }
-    for (const ptx::SourceVariable& global : module.debugInfo().globals) {
-        if (global.storage.empty() || global.storage[0].index != declared - all.begin()) continue;
-        const bool isArray = global.type->kind == ptx::DataType::Kind::Array;
-        allocation.element = elementOf(isArray ? *global.type->element : *global.type);
-    }
+    types_.noteVariable(module, declared - all.begin(), allocation);
     recorder_.noteVariable(allocation);
     return allocation;
 }

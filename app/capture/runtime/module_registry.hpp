@@ -5,6 +5,7 @@
 #include <map>
 
 #include "capture/runtime/address_space.hpp"
+#include "capture/runtime/buffer_types.hpp"
 #include "capture/runtime/recorder.hpp"
 
 namespace warploupe::runtime {
@@ -12,15 +13,16 @@ namespace warploupe::runtime {
 struct KnownKernel {
     const ProgramBuild::Module* module;
     std::string mangled;
-    Kernel kernel;  // Found at its first use.
+    Kernel kernel;  // Found at its first use, like the next.
+    std::string shortName;
     std::optional<std::size_t> mostDynamicShared;
     int launches = 0;
 };
 
 class ModuleRegistry {
 public:
-    ModuleRegistry(const ProgramBuild& build, AddressSpace& memory, Recorder& recorder)
-        : build_(build), memory_(memory), recorder_(recorder) {}
+    ModuleRegistry(const ProgramBuild& build, AddressSpace& memory, BufferTypes& types, Recorder& recorder)
+        : build_(build), memory_(memory), types_(types), recorder_(recorder) {}
 
     // Modules register in the order in which they were linked. Returns the handle of the next.
     Address addModule() { return ++registered_; }
@@ -46,6 +48,7 @@ private:
 
     const ProgramBuild& build_;
     AddressSpace& memory_;
+    BufferTypes& types_;
     Recorder& recorder_;
     std::size_t registered_ = 0;
     std::map<Address, KnownKernel> kernels_;

@@ -17,10 +17,12 @@ inline constexpr int crashEntry = -1;  // Its arguments are the signal and the a
 
 struct Request {
     int entry;
+    int process;
     int thread;
+    bool isFromChevrons;  // A launch with <<< >>>. The stack is then that of the user's line.
     int frames;
     std::uint64_t arguments[16];  // Each starts a new word.
-    void* stack[maxFrames];       // Return addresses, innermost first.
+    void* stack[maxFrames];       // Return addresses, innermost first. A hidden call has none.
 };
 
 enum class Task : std::uint64_t {

@@ -1,11 +1,22 @@
 #include "capture/runtime/recorder.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 namespace warploupe::runtime {
 
-Recorder::Recorder(Capture& capture, std::size_t contentBytes) : capture_(capture), contentBytes_(contentBytes) {
-    capture_.callsWithContents = Capture::maxCalls;
+Recorder::Recorder(Capture& capture, const std::deque<Allocation>& allocations, std::size_t contentBytes)
+    : capture_(capture), allocations_(allocations), history_(std::make_shared<MemoryHistory>(contentBytes)) {
+    capture_.memory = history_;
+    capture_.callsWithContents = contentBytes > 0 ? Capture::maxCalls : 0;
+}
+
+// Does nothing unless contents are wanted. If the disk is full, the history ends here and the program goes on.
+template <typename Change>
+void Recorder::record(const Change& change) try {
+    if (keepsContents()) change();
+} catch (const Error&) {
+    capture_.callsWithContents = std::max(callNumber(), 0);
 }
 
 // The calls that a library makes for one call of the user's are one step. In a loop the library starts over, which
@@ -55,13 +66,20 @@ void Recorder::noteAllocation(const Allocation& allocation) {
 
 void Recorder::noteVariable(const Allocation& allocation) {
     bufferOf(allocation).created = 0;
-    keepChange(allocation, 0, 0, {allocation.data, allocation.bytes});
+    record([&] {
+        const Area whole{0, allocation.bytes};
+        history_->setInitialBytes(allocation.index, {allocation.data, allocation.bytes});
+        history_->addStates(0, allocation.index, whole, {}, true);
+        if (!allocation.isShared()) return;
+        copyArea((recorded_[allocation.index] = ZeroedMemory(allocation.bytes)).data(), whole, allocation.data, whole);
+    });
 }
 
 void Recorder::noteFree(const Allocation& allocation) {
     noteUse(BufferUse::Kind::Frees, allocation, 0, allocation.bytes);
     if (isListing()) bufferOf(allocation).freed = callNumber();
-    lastSeen_.erase(allocation.index);
+    recorded_.erase(allocation.index);
+    record([&] { history_->noteFree(allocation.index); });
 }
 
 void Recorder::noteUse(BufferUse::Kind kind, const Allocation& allocation, std::size_t offset, std::size_t bytes) {
@@ -69,40 +87,83 @@ void Recorder::noteUse(BufferUse::Kind kind, const Allocation& allocation, std::
     call_->uses.push_back({kind, allocation.index, offset, bytes});
 }
 
-void Recorder::keepChange(const Allocation& allocation, int moment, std::size_t offset,
-                          std::span<const std::byte> bytes) {
-    if (!keepsContents()) return;
-    BufferContents contents;
-    if (const auto states = std::span(allocation.states); !states.empty()) {
-        const auto part = states.subspan(offset, bytes.size());
-        if (std::ranges::any_of(part, std::identity())) contents.undefined.assign(part.begin(), part.end());
-    }
-    keptBytes_ += bytes.size() + contents.undefined.size() + sizeof(ProgramBuffer::Change);
-    if (keptBytes_ > contentBytes_) {
-        capture_.callsWithContents = std::max(callNumber(), 0);
-        return;
-    }
-    contents.bytes.assign(bytes.begin(), bytes.end());
-    bufferOf(allocation).changes.push_back({moment, offset, std::move(contents)});
-    if (allocation.isShared()) {
-        Bytes& seen = lastSeen_[allocation.index];
-        seen.resize(allocation.bytes);
-        std::ranges::copy(bytes, &seen[offset]);
-    }
+void Recorder::addStatesAfterWrite(const Allocation& allocation, const Area& area) {
+    const std::span states(allocation.states);
+    const bool isAllSet = states.empty() && allocation.kind != MemoryKind::Host;
+    history_->addStates(momentAfterCall(), allocation.index, isAllSet ? Area{0, allocation.bytes} : area,
+                        states.empty() ? states : states.subspan(area.offset, area.span()),
+                        isAllSet || area.covers(allocation.bytes));
+    if (allocation.isShared()) copyArea(recorded_.at(allocation.index).data(), area, allocation.data, area);
 }
 
-void Recorder::noteWrite(const Allocation& allocation, std::size_t offset, std::size_t bytes, const std::byte* from) {
-    keepChange(allocation, 2 * callNumber() + 1, offset, {from != nullptr ? from : allocation.data + offset, bytes});
+void Recorder::noteBytes(const Allocation& allocation, const Area& area, const std::byte* bytes) {
+    record([&] {
+        history_->addBytes(momentAfterCall(), allocation.index, area.offset, {bytes, area.span()},
+                           area.covers(allocation.bytes));
+        addStatesAfterWrite(allocation, area);
+    });
 }
 
+void Recorder::noteCopy(const Allocation& to, const Area& toArea, const Allocation& from, const Area& fromArea) {
+    record([&] {
+        history_->addCopy(momentAfterCall(), to.index, toArea, from.index, fromArea, toArea.covers(to.bytes));
+        addStatesAfterWrite(to, toArea);
+    });
+}
+
+void Recorder::noteLaunchResults(double seconds, bool isRepeatable) {
+    record([&] {
+        std::vector<int> used;
+        std::vector<int> written;
+        for (const BufferUse& use : call_->uses) {
+            used.push_back(use.buffer);
+            if (use.kind != BufferUse::Kind::Writes) continue;
+            written.push_back(use.buffer);
+            const Allocation& allocation = allocations_[use.buffer];
+            if (!isRepeatable)
+                history_->addBytes(momentAfterCall(), use.buffer, 0, {allocation.data, allocation.bytes}, true);
+            addStatesAfterWrite(allocation, {0, allocation.bytes});
+        }
+        if (isRepeatable) history_->addLaunch(momentAfterCall(), call_->launch, std::move(used), written, seconds);
+    });
+}
+
+// Each run of pages that differ is kept.
 void Recorder::noteHostWrites(const Allocation& allocation) {
-    const std::span now(allocation.data, allocation.bytes);
-    if (allocation.isShared() && keepsContents() && !std::ranges::equal(now, lastSeen_[allocation.index]))
-        keepChange(allocation, 2 * callNumber(), 0, now);
+    if (!allocation.isShared()) return;
+    record([&] {
+        const auto [entry, isNew] = recorded_.try_emplace(allocation.index, allocation.bytes);
+        if (isNew) history_->addStates(2 * callNumber(), allocation.index, {0, allocation.bytes}, {}, true);
+        std::byte* const known = entry->second.data();
+        const auto differsAt = [&](std::size_t offset) {
+            const std::size_t bytes = std::min(PageStore::pageBytes, allocation.bytes - offset);
+            return std::memcmp(known + offset, allocation.data + offset, bytes) != 0;
+        };
+        for (std::size_t start = 0, end = 0; start < allocation.bytes; start = end + PageStore::pageBytes) {
+            end = start;
+            while (end < allocation.bytes && differsAt(end)) end += PageStore::pageBytes;
+            if (end == start) continue;
+            const Area run{start, std::min(end, allocation.bytes) - start};
+            copyArea(known, run, allocation.data, run);
+            history_->addBytes(2 * callNumber(), allocation.index, start, {known + start, run.width},
+                               run.covers(allocation.bytes));
+        }
+    });
 }
 
-void Recorder::finish(const std::deque<Allocation>& allocations) {
-    for (const Allocation& allocation : allocations) {
+void Recorder::endCall(std::size_t outputBytes) {
+    call_->outputBytes = outputBytes;
+    record([&] {
+        history_->checkpointIfDue([&](int buffer) -> std::span<const std::byte> {
+            const Allocation& allocation = allocations_[buffer];
+            if (allocation.data == nullptr) return {};
+            return {allocation.isShared() ? recorded_.at(buffer).data() : allocation.data, allocation.bytes};
+        });
+    });
+}
+
+void Recorder::finish() {
+    for (const Allocation& allocation : allocations_) {
         ProgramBuffer& buffer = bufferOf(allocation);
         buffer.name = allocation.name;
         buffer.kind = allocation.kind;

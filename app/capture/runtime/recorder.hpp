@@ -4,6 +4,7 @@
 
 #include <deque>
 
+#include "capture/record/memory_history.hpp"
 #include "capture/runtime/allocation.hpp"
 #include "capture/runtime/call_sites.hpp"
 
@@ -11,7 +12,7 @@ namespace warploupe::runtime {
 
 class Recorder {
 public:
-    Recorder(Capture& capture, std::size_t contentBytes);
+    Recorder(Capture& capture, const std::deque<Allocation>& allocations, std::size_t contentBytes);
 
     // All that is noted from now on belongs to this call. `waits` is whether it waits for the device.
     void beginCall(const char* function, const CallSite& site, bool waits);
@@ -27,31 +28,39 @@ public:
     void noteVariable(const Allocation& allocation);
     void noteFree(const Allocation& allocation);
     void noteUse(BufferUse::Kind kind, const Allocation& allocation, std::size_t offset, std::size_t bytes);
-    // Keeps what the call has written. `from` gives the bytes of ordinary host memory.
-    void noteWrite(const Allocation& allocation, std::size_t offset, std::size_t bytes,
-                   const std::byte* from = nullptr);
+    // These note what the call has written, once it has.
+    // `bytes` are those of the area's span. They are kept, since nothing could make them again.
+    void noteBytes(const Allocation& allocation, const Area& area, const std::byte* bytes);
+    void noteCopy(const Allocation& to, const Area& toArea, const Allocation& from, const Area& fromArea);
+    // For the launch of the call in progress, whose uses are noted. Unless it `isRepeatable`, its results are kept.
+    void noteLaunchResults(double seconds, bool isRepeatable);
     // Keeps what the host has written to managed or pinned memory since the last look at it.
     void noteHostWrites(const Allocation& allocation);
 
+    void endCall(std::size_t outputBytes);
+
     // Describes each buffer with all that was learnt about it.
-    void finish(const std::deque<Allocation>& allocations);
+    void finish();
 
 private:
     bool isListing() const { return capture_.unlistedCalls == 0; }
     bool keepsContents() const { return capture_.callsWithContents == Capture::maxCalls && isListing(); }
     bool startsStep(const CallSite& site) const;
     ProgramBuffer& bufferOf(const Allocation& allocation);
-    void keepChange(const Allocation& allocation, int moment, std::size_t offset, std::span<const std::byte> bytes);
+    template <typename Change>
+    void record(const Change& change);
+    void addStatesAfterWrite(const Allocation& allocation, const Area& area);
+    int momentAfterCall() const { return 2 * callNumber() + 1; }
 
     Capture& capture_;
-    const std::size_t contentBytes_;
+    const std::deque<Allocation>& allocations_;
+    std::shared_ptr<MemoryHistory> history_;
     RuntimeCall unlistedCall_;
     ProgramLaunch unlistedLaunch_;
     RuntimeCall* call_ = &unlistedCall_;
     std::vector<const CallSite*> sitesOfStep_;
     std::size_t sitesBeforeWait_ = 0;
-    std::size_t keptBytes_ = 0;
-    std::map<int, Bytes> lastSeen_;  // Of managed and pinned memory, by buffer.
+    std::map<int, ZeroedMemory> recorded_;  // Managed and pinned memory as the history has it, by buffer.
 };
 
 }  // namespace warploupe::runtime

@@ -3,11 +3,10 @@
 #include <cuda_runtime_api.h>
 
 #include <algorithm>
-#include <condition_variable>
 #include <filesystem>
-#include <thread>
 
 #include "base/cancellation.hpp"
+#include "base/text.hpp"
 
 namespace warploupe {
 namespace runtime {
@@ -15,16 +14,17 @@ namespace runtime {
 Runtime::Runtime(const ProgramBuild& program, const CaptureOptions& chosen, const std::stop_token& token)
     : build(program),
       options(chosen),
-      stop(token),
+      timeLimit(chosen.seconds, token),
+      stop(timeLimit.token()),
       capture{.card = program.card, .files = program.files},
-      child(program.executable, std::filesystem::path(program.files[0].path).stem(), chosen.arguments, chosen.input,
-            token),
+      child(program.executable->path(), std::filesystem::path(program.files[0].path).stem(), chosen.arguments,
+            chosen.input, stop),
       sites(program),
       memory(child, program.card,
              program.modules.empty() ? 0 : program.modules.back().code->ptx(Build::Optimised).variables.size(),
              chosen.checksKernels),
-      recorder(capture, chosen.contentBytes),
-      modules(program, memory, recorder) {}
+      recorder(capture, memory.allocations(), chosen.contentBytes),
+      modules(program, memory, types, recorder) {}
 
 Capture Runtime::serve() {
     try {
@@ -37,14 +37,37 @@ Capture Runtime::serve() {
         child.quit();
     }
     noteEnd(child.wait());
-    recorder.finish(memory.allocations());
+    try {
+        if (options.describesBuffers) settleTypes();
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): without the -G code, they only lack their types.
+    }
+    recorder.finish();
     addClosingFindings(*this);
-    capture.output = child.output();
+    keepOutput();
     return std::move(capture);
 }
 
+void Runtime::settleTypes() {
+    timeLimit.exempt([&] { types.settle(stop); });
+}
+
+void Runtime::keepOutput() {
+    capture.output = child.output();
+    if (child.droppedOutputBytes() == 0) return;
+    const std::string note =
+        fmt::format("The output is cut here, at {}. The program printed {} more.", describeBytes(capture.output.size()),
+                    describeBytes(child.droppedOutputBytes()));
+    capture.output += fmt::format("\n[{}]\n", note);
+    hint({{.kind = "lost-output",
+           .message = fmt::format("Only the first {} of the program's output are shown.",
+                                  describeBytes(LinkedProcess::maxOutputBytes)),
+           .cure = "To see all of it, start the program in a terminal with `warploupe run`."}});
+}
+
 void Runtime::answer(const wire::Request& request) {
-    stack.assign(request.stack, request.stack + request.frames);
+    stack.resize(request.frames);
+    std::ranges::transform(std::span(request.stack, stack.size()), stack.begin(),
+                           [](void* address) { return std::bit_cast<std::uint64_t>(address); });
     thread = &threads[request.thread];
     recorder.beginHiddenCall();
     result = cudaSuccess;
@@ -58,8 +81,7 @@ void Runtime::answer(const wire::Request& request) {
         throw Error("The program has overwritten its link to the runtime.");
     const EntryPoint& entry = entryPoints()[request.entry];
     if ((entry.traits & Hidden) == 0) {
-        site = thread->launchSite != nullptr ? std::exchange(thread->launchSite, nullptr)
-                                             : &sites.siteOf(stack, entry.name);
+        site = &sites.siteOf(stack, request.isFromChevrons ? "<<<" : entry.name);
         recorder.beginCall(entry.name, *site, (entry.traits & Waits) != 0);
         recorder.call().outputBytes = child.output().size();
     }
@@ -70,7 +92,7 @@ void Runtime::answer(const wire::Request& request) {
     } catch (const Refusal& refusal) {
         noteError(refusal.error);
     }
-    recorder.call().outputBytes = child.output().size();
+    recorder.endCall(child.output().size());
     child.finishCall(result);
 }
 
@@ -111,32 +133,20 @@ void Runtime::noteEnd(const ProcessEnd& end) {
         wasStopped ? fmt::format("The program was stopped {}.", after)
                    : fmt::format("The program crashed ({}) {}.", end.signal,
                                  capture.crashPlace.file < 0 ? after : "at " + describePlace(capture.crashPlace));
+    if (!wasStopped || !timeLimit.wasReached()) return;
+    capture.ending = Ending::TimedOut;
+    capture.whyEnded += fmt::format(" It had run for its limit of {:g} s.", options.seconds);
 }
 
 }  // namespace runtime
 
 ProgramBuild buildProgram(const std::vector<ProgramFile>& sources, const CompileOptions& options,
-                          const std::stop_token& stop) {
-    return buildWithStub(sources, runtime::stubSource(), options, stop);
+                          const std::stop_token& stop, DebugCode debugCode) {
+    return buildWithStub(sources, runtime::stubSource(), options, debugCode, stop);
 }
 
 CapturePtr captureProgram(const ProgramBuild& build, const CaptureOptions& options, const std::stop_token& stop) {
-    std::stop_source ending;
-    const std::stop_callback passOn(stop, [&] { ending.request_stop(); });
-    const std::jthread timer([&](const std::stop_token& done) {
-        std::mutex mutex;
-        std::unique_lock lock(mutex);
-        if (options.seconds <= 0) return;
-        const std::chrono::duration<double> limit(options.seconds);
-        std::condition_variable_any().wait_for(lock, done, limit, [] { return false; });
-        ending.request_stop();
-    });
-    auto capture = std::make_shared<Capture>(runtime::Runtime(build, options, ending.get_token()).serve());
-    if (capture->ending == Ending::Stopped && ending.stop_requested() && !stop.stop_requested()) {
-        capture->ending = Ending::TimedOut;
-        capture->whyEnded += fmt::format(" It had run for its limit of {:g} s.", options.seconds);
-    }
-    return capture;
+    return std::make_shared<Capture>(runtime::Runtime(build, options, stop).serve());
 }
 
 }  // namespace warploupe

@@ -11,6 +11,7 @@
 #include "capture/runtime/recorder.hpp"
 #include "capture/runtime/refusal.hpp"
 #include "capture/runtime/streams.hpp"
+#include "capture/runtime/time_limit.hpp"
 
 namespace warploupe::runtime {
 
@@ -22,14 +23,6 @@ struct Remote {
 
 // What each of the program's threads has to itself.
 struct HostThread {
-    struct Configuration {
-        std::array<Dim3, 2> sizes;
-        std::size_t sharedBytes;
-        Address stream;
-        const CallSite* site;
-    };
-    std::vector<Configuration> configurations;  // Of the <<< >>> whose arguments are being evaluated.
-    const CallSite* launchSite = nullptr;
     cudaError_t lastError = cudaSuccess;
     std::vector<ProgramFinding> unseenErrors;
 };
@@ -59,6 +52,9 @@ public:
         require(child.write(pointer.address, std::as_bytes(std::span(&value, 1))));
     }
 
+    // Learns all that the -G code tells of the buffers, which may mean waiting for the compiler.
+    void settleTypes();
+
     // A finding at the call in progress.
     ProgramFinding findingHere(const char* kind, std::string message, std::string cure) const;
     // A repeat of a finding or a hint adds to the count of the first.
@@ -73,11 +69,13 @@ public:
 
     const ProgramBuild& build;
     const CaptureOptions& options;
+    TimeLimit timeLimit;
     const std::stop_token stop;
     Capture capture;
     Child child;
     CallSites sites;
     AddressSpace memory;
+    BufferTypes types;
     Recorder recorder;
     ModuleRegistry modules;
     Streams streams;
@@ -101,6 +99,7 @@ private:
     void noteError(cudaError_t error);
     void noteCrash(Address address);
     void noteEnd(const ProcessEnd& end);
+    void keepOutput();
 
     cudaError_t fault_ = cudaSuccess;  // A kernel's, once the program has waited for it. Every later call returns it.
 };

@@ -66,8 +66,11 @@ std::uint64_t scalarBits(const ptx::DataType& type, std::string_view text) {
     text = text.substr(0, text.find_last_not_of(' ') + 1);
     text.remove_prefix(std::min(text.find_first_not_of("+ "), text.size()));
     if (double real = 0; type.kind == Kind::Float) {
-        if (parses(real, text) || (text.ends_with('f') && parses(real, text.substr(0, text.size() - 1))))
-            return floatBits(real, type.bytes);
+        if (parses(real, text) || (text.ends_with('f') && parses(real, text.substr(0, text.size() - 1)))) {
+            const std::uint64_t bits = floatBits(real, type.bytes);
+            const bool overflows = std::isfinite(real) && bits == floatBits(std::copysign(HUGE_VAL, real), type.bytes);
+            if (!overflows) return bits;
+        }
     } else {
         const bool negative = text.starts_with('-');
         const std::string_view digits = text.substr(negative ? 1 : 0);
@@ -118,6 +121,7 @@ int channelsOfOpenImage(const std::string& text, const Image* open) {
 
 TypedArray listedArray(const ptx::DataType& scalar, std::string text) {
     TypedArray array{dtypeOf(scalar), {0}};
+    if (text.find_first_not_of("0123456789, ") == text.npos) parseNumbers(text, "values:");  // It refuses "1,024".
     std::ranges::replace(text, ',', ' ');
     for (std::size_t start = 0; (start = text.find_first_not_of(' ', start)) != std::string::npos; ++array.axes[0]) {
         const std::string word = text.substr(start, text.find(' ', start) - start);

@@ -39,8 +39,9 @@ Image previewOf(const BufferContents& contents, const Layout& layout) {
     return preview;
 }
 
-void fillPreview(Device& device, const Capture& capture, const ProgramSettings& settings, MemoryBox& box) {
-    const std::optional<BufferContents> contents = contentsAfter(capture, box.buffer, settings.call);
+void fillPreview(Device& device, const Capture& capture, const ProgramSettings& settings, MemoryBox& box,
+                 const std::stop_token& stop) {
+    const std::optional<BufferContents> contents = contentsAfter(capture, box.buffer, settings.call, stop);
     if (!contents || contents->bytes.empty()) {
         box.note = box.event == MemoryBox::Event::Freed ? "" : "its contents were not kept";
         return;
@@ -124,7 +125,7 @@ MemoryPicture pictureMemory(Device& device, const Capture& capture, const Progra
                       touched ? events[i] : MemoryBox::Event::None, buffer.name,
                       describeShape(capture, settings, i) +
                           (isPlain ? "" : fmt::format(", {}", nameOf(memoryKindNames, buffer.kind)))});
-        fillPreview(device, capture, settings, box);
+        fillPreview(device, capture, settings, box, stop);
     }
     return picture;
 }

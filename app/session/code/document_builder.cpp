@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "base/stopwatch.hpp"
+#include "base/text.hpp"
 #include "capture/capture.hpp"
 #include "compiler/compiler.hpp"
 #include "labs/code/user_launch.hpp"
@@ -97,12 +99,26 @@ void DocumentBuilder::runProgram() {
         for (const std::string& path : input.otherSources) sources.push_back({path, readSourceFile(path)});
         const ProgramBuild build = buildProgram(sources, options, job.stop);
         job.report("Running the program", 0);
-        const auto onLaunch = [&job](int calls, const std::string& kernel) {
-            job.report(fmt::format("Running {}, at call {}", kernel, calls + 1), 0);
+        std::string activity;
+        Stopwatch sinceLaunch;
+        const auto onLaunch = [&](int calls, const std::string& kernel) {
+            job.report(activity = fmt::format("Running {}, at call {}", kernel, calls + 1), 0);
+            sinceLaunch.restart();
         };
-        const CapturePtr capture = captureProgram(
-            build, {.arguments = input.arguments, .input = input.text, .seconds = programSeconds, .onLaunch = onLaunch},
-            job.stop);
+        // The share is of one launch and not of the job, so it goes into the text.
+        const auto onProgress = [&](double share) {
+            if (share >= 1 || sinceLaunch.seconds() < 1) return job.report(activity, 0);
+            job.report(
+                fmt::format("{}: {:.0f}%, {}", activity, 100 * share, describeTimeLeft(sinceLaunch.seconds(), share)),
+                0);
+        };
+        const CapturePtr capture = captureProgram(build,
+                                                  {.arguments = input.arguments,
+                                                   .input = input.text,
+                                                   .seconds = programSeconds,
+                                                   .onLaunch = onLaunch,
+                                                   .onProgress = onProgress},
+                                                  job.stop);
         Outcome outcome{build.warnings, {}, std::bind_front(adoptCapture, capture)};
         for (std::size_t i = 1; i < build.files.size(); ++i) outcome.otherFiles.push_back(build.files[i].path);
         return outcome;

@@ -2,12 +2,16 @@
 
 #include <cstdlib>
 #include <cstring>
+#include <filesystem>
 
 #include "analysis/explain/explanation.hpp"
 #include "analysis/maps/pixel_maps.hpp"
+#include "base/platform/linked_process.hpp"
 #include "capture/capture.hpp"
 #include "capture/gdb/cuda_gdb.hpp"
+#include "capture/record/memory_history.hpp"
 #include "capture/runtime/call_text.hpp"
+#include "compiler/source_text.hpp"
 #include "debugger_support.hpp"
 #include "devices.hpp"
 
@@ -85,13 +89,77 @@ TEST_CASE("the five-element add is a timeline of buffers that appear, fill and g
     CHECK(computeMap(device, *step, {0, Measure::Variable, "i"}).values == std::vector<float>{0, 1, 2, 3, 4});
 }
 
-TEST_CASE("a capture keeps contents only within its limit") {
-    const CapturePtr capture = captureProgram(builtSample("five_element_add.cu"), {.contentBytes = 250});
-    CHECK(capture->callsWithContents == 4);
-    CHECK(contentsAfter(*capture, bufferCalled(*capture, "d_a"), 3));
-    CHECK_FALSE(contentsAfter(*capture, bufferCalled(*capture, "d_a"), 4));
-    CHECK(mentions(errorFrom([&] { launchOf(*capture, 0, theSimulator()); }), "not kept"));
+TEST_CASE("a capture that nobody will inspect keeps no contents") {
+    const CapturePtr capture = captureProgram(builtSample("five_element_add.cu"), {.contentBytes = 0});
+    CHECK_FALSE(contentsAfter(*capture, bufferCalled(*capture, "d_a"), 3));
+    CHECK(capture->memory->memoryBytes() == 0);
     CHECK(mentions(capture->output, "5 + 50 = 55"));
+}
+
+TEST_CASE("any moment of a long program is made again, within the budget") {
+    builtSample("five_element_add.cu");  // For its cache.
+    const ProgramBuild build = buildProgram({{"history.cu", readSourceFile("data/programs/history.cu")}});
+    constexpr int count = 20'000;
+    for (const std::size_t budget : {1, 1'000'000, 512'000'000}) {
+        const CapturePtr capture = captureProgram(build, {.checksKernels = false, .contentBytes = budget});
+        CAPTURE(budget);
+        CHECK(capture->memory->memoryBytes() <= budget + PageStore::pageBytes);
+        REQUIRE(capture->launches.size() == 60);
+        for (const int turn : {53, 54, 7, 59, 0, 31}) {
+            CAPTURE(turn);
+            const int call = capture->launches[turn].call;
+            const auto valueOf = [&](const char* name, int at, int index) {
+                return elementIn<int>(contentsAfter(*capture, bufferCalled(*capture, name), at), index);
+            };
+            const int sum = 3 * (turn + 1) + turn * (turn + 1) / 2;
+            CHECK(valueOf("d_next", call, count - 1) == count - 1 + sum);
+            CHECK(valueOf("d_now", call + 1, 5) == 5 + sum);
+            CHECK(valueOf("whole", call + 2, 6) == 6 + sum);
+            CHECK(valueOf("firsts", call + 3, turn) == sum);
+            CHECK(valueOf("step", call, 0) == turn);
+            const std::vector<std::uint8_t> unset =
+                contentsAfter(*capture, bufferCalled(*capture, "firsts"), call + 3)->undefined;
+            CHECK(std::ranges::count(unset, 0) == 4 * (turn + 1));
+            SimulatedDevice device("");
+            const StepPtr step = stepOf(*capture, turn, device);
+            CHECK(step->launch.arguments[1].name == "in");
+            CHECK(reinterpret_cast<const int*>(step->results[0]->data)[9] == 9 + sum);
+        }
+    }
+
+    const CapturePtr loud = captureProgram(build, {.arguments = {"loud"}});
+    CHECK(loud->output.size() < 4'001'000);
+    CHECK(loud->output.ends_with("[The output is cut here, at 4.0 MB. The program printed 1.0 MB more.]\n"));
+    CHECK(loud->hints.at(0).finding.kind == "lost-output");
+}
+
+TEST_CASE("a page is kept once, in memory or on disk") {
+    builtSample("five_element_add.cu");  // For its cache folder.
+    Bytes bytes(5 * PageStore::pageBytes + 7, std::byte{1});
+    bytes[3 * PageStore::pageBytes] = std::byte{2};
+    for (const std::size_t room : {0, 1'000'000}) {
+        PageStore store(room);
+        {
+            const PageStore::Pages first = store.keep(std::span(bytes).first(PageStore::pageBytes));
+            const PageStore::Pages all = store.keep(bytes);
+            CHECK(all[4] == first[0]);
+            CHECK(store.memoryBytes() == (room == 0 ? 0 : 2 * PageStore::pageBytes + 7));
+            Bytes back(bytes.size());
+            store.read(all, back.data());
+            CHECK((back == bytes));
+        }
+        CHECK(store.memoryBytes() == 0);
+    }
+}
+
+TEST_CASE("a program that cannot start leaves no descriptor open") {
+    const auto openDescriptors = [] { return std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {}); };
+    const auto before = openDescriptors();
+    CHECK(mentions(errorFrom([] {
+                       LinkedProcess({"/absent", {"absent"}, "input", {}, 198, 199}, {});
+                   }),
+                   "No such file"));
+    CHECK(openDescriptors() == before);
 }
 
 TEST_CASE("stopping a capture leaves what had happened") {
@@ -200,6 +268,8 @@ TEST_CASE("calls and names are read from the source's text") {
     CHECK(variableIn("reinterpret_cast<void**>(&(m->rows[i + 1]))") == "m->rows[i + 1]");
     CHECK(variableIn("image.data() + 4") == "image");
     CHECK(variableIn("find(x)").empty());
+    CHECK(parameterTypes("_Z1kILi2EEvPKfPFviiE4PairIifE") ==
+          std::vector<std::string>{"float const*", "void (*)(int, int)", "Pair<int, float>"});
     CHECK(declaredName("thrust::device_vector<pair<int, int>> a(n, 0), b = a;", 1) == "b");
 }
 

@@ -1,0 +1,35 @@
+#include "capture/runtime/time_limit.hpp"
+
+#include <condition_variable>
+#include <memory>
+#include <mutex>
+
+#include "base/stopwatch.hpp"
+
+namespace warploupe::runtime {
+
+TimeLimit::TimeLimit(double seconds, const std::stop_token& stop) : passOn_(stop, [this] { ending_.request_stop(); }) {
+    if (seconds > 0) clock_ = std::jthread([this, seconds](const std::stop_token& done) { count(seconds, done); });
+}
+
+void TimeLimit::count(double seconds, const std::stop_token& done) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any never;
+    while (seconds > 0) {
+        const Stopwatch tick;
+        if (never.wait_for(lock, done, std::chrono::milliseconds(50), [&] { return done.stop_requested(); })) return;
+        if (!isHeld_) seconds -= tick.seconds();
+    }
+    wasReached_ = !ending_.stop_requested();
+    ending_.request_stop();
+}
+
+void TimeLimit::exempt(const std::function<void()>& work) {
+    const auto release = [](std::atomic<bool>* isHeld) { *isHeld = false; };
+    const std::unique_ptr<std::atomic<bool>, decltype(release)> hold(&isHeld_);
+    isHeld_ = true;
+    work();
+}
+
+}  // namespace warploupe::runtime

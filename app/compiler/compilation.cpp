@@ -1,0 +1,274 @@
+#include "compiler/compilation.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <iomanip>
+#include <sstream>
+
+#include "base/parallel.hpp"
+#include "base/resources.hpp"
+#include "base/text.hpp"
+#include "compiler/messages.hpp"
+#include "compiler/source_text.hpp"
+
+namespace warploupe {
+namespace {
+
+// The name that a program includes, and the resource that answers to it.
+constexpr std::array<std::pair<const char*, const char*>, 7> compatibilityHeaders{{
+    {"texture_references.h", "texture_references.h"},
+    {"thread_functions.h", "thread_functions.h"},
+    {"cuda_profiler_api.h", "cuda_profiler_api.h"},
+    {"cutil.h", "cutil.h"},
+    {"cutil_inline.h", "cutil.h"},
+    {"helper_cuda.h", "cutil.h"},
+    {"helper_functions.h", "cutil.h"},
+}};
+
+// nvcc leaves host code unoptimised, which makes a program's own loops slower than its kernels. At this level no call
+// is merged with another or turned into a jump, so each still has its line. The other flags keep what careless code
+// does under plain nvcc.
+constexpr const char* hostFlags = "-Xcompiler=-g1,-gdwarf-4,-O1,-fwrapv,-fno-delete-null-pointer-checks,-fopenmp";
+
+// nvcc names what is private to a file after the file's first public function, or else after its own process id. That
+// would differ between the optimised and the -G code, so each module gets such a function.
+constexpr std::string_view anchorHeader = "void WARPLOUPE_ANCHOR() {}\n";
+
+Remedies remediesFor(std::string_view log, bool isProgram, Remedies remedies) {
+    const auto says = [&](std::string_view text) { return log.find(text) != text.npos; };
+    remedies.olderStandard |= says("lerp") || says("is ambiguous");
+    if (!isProgram) return remedies;
+    remedies.textureReferences |= says("texture is not a template");
+    remedies.threadFunctions |= says("identifier \"cudaThread");
+    remedies.oneUnit |= says("Unresolved extern function");
+    return remedies;
+}
+
+void append(std::vector<std::string>& words, const std::vector<std::string>& more) {
+    words.insert(words.end(), more.begin(), more.end());
+}
+
+// "own/main.o" for "main.cu" and ".o".
+std::string productOf(const std::string& unit, std::string_view extension) {
+    return fmt::format("own/{}{}", std::filesystem::path(unit).stem().string(), extension);
+}
+
+}  // namespace
+
+Compilation::Compilation(const Toolchain& tools, BuildRequest request, Remedies remedies)
+    : request_(std::move(request)),
+      remedies_(remedies),
+      tools_(tools),
+      stage_(tools, request_.sources, request_.appendix, request_.options),
+      flags_(stage_.userFlags()) {
+    writeAtomically(stage_.pathOf("own/anchor.h"), {anchorHeader});
+    if (request_.isProgram()) {
+        // As a system folder it is searched last, so the user's own cutil.h is found before ours.
+        const std::string headers = stage_.pathOf("own/include");
+        std::filesystem::create_directory(headers);
+        for (const auto& [name, file] : compatibilityHeaders)
+            writeAtomically(fmt::format("{}/{}", headers, name), {resource(file)});
+        // __FILE__ is to be the user's own path. The host compiler reads these flags from a file, with no shell
+        // between.
+        std::ostringstream names;
+        for (const StagedFile& source : stage_.sources())
+            names << std::quoted(fmt::format("-fmacro-prefix-map={}={}", source.stagedPath, source.path)) << '\n';
+        writeAtomically(stage_.pathOf("own/names"), {names.str()});
+        append(flags_, {"-isystem", headers, "-Wno-deprecated-declarations", hostFlags,
+                        "-Xcompiler=@" + stage_.pathOf("own/names")});
+    }
+    addUnits();
+}
+
+void Compilation::addUnits() {
+    std::string includes;
+    for (const StagedFile& source : stage_.sources()) {
+        const std::string extension = request_.isProgram() ? extensionOf(source.path) : ".cu";
+        const std::string name = fileNameOf(source.stagedPath);
+        if (extension == ".c") {
+            hostUnits_.push_back({name, {"-x", "c"}});
+        } else if (extension == ".cc" || extension == ".cpp" || extension == ".cxx") {
+            hostUnits_.push_back({name, {"-x", "c++", remedies_.standard()}});
+        } else if (remedies_.oneUnit) {
+            includes += fmt::format("#include \"{}\"\n", source.stagedPath);
+        } else {
+            addModule(name);
+        }
+    }
+    if (includes.empty()) return;
+    writeAtomically(stage_.pathOf("own/all.sources.cu"), {includes});
+    addModule("own/all.sources.cu");
+}
+
+void Compilation::addModule(std::string name) {
+    Words flags{remedies_.standard(),
+                "--expt-relaxed-constexpr",
+                fmt::format("-arch=compute_{}", request_.options.card->capability),
+                fmt::format("-DWARPLOUPE_ANCHOR=warploupeModule{}", modules_.size()),
+                "-include",
+                stage_.pathOf("own/anchor.h")};
+    if (request_.isProgram()) flags.emplace_back("--extended-lambda");
+    if (remedies_.textureReferences) append(flags, {"-include", stage_.pathOf("own/include/texture_references.h")});
+    if (remedies_.threadFunctions) append(flags, {"-include", stage_.pathOf("own/include/thread_functions.h")});
+    modules_.push_back({std::move(name), std::move(flags)});
+}
+
+void Compilation::startOptimised(Unit& unit, bool isModule) {
+    const auto product = [&](std::string_view extension) { return stage_.pathOf(productOf(unit.name, extension)); };
+    Words words = flags_;
+    append(words, unit.flags);
+    append(words, {stage_.pathOf(unit.name), "-MD", "-MF", product(".d")});
+    append(words, request_.isProgram() ? Words{"-c", "-o", product(".o")} : Words{"-ptx", "-o", product(".ptx")});
+    if (isModule) words.emplace_back("-lineinfo");
+    // The PTX is among the files that nvcc keeps, and ptxas tells each kernel's registers.
+    if (isModule && request_.isProgram()) {
+        append(words, {fmt::format("-code=sm_{}", request_.options.card->capability), "-Xptxas=-v", "--keep",
+                       "--keep-dir", stage_.pathOf("own")});
+    }
+    unit.run = stage_.start(words);
+}
+
+// The names of what is private to a file also hold a hash of its path, so the path is given as it first was.
+void Compilation::startDebug(Unit& unit, const std::string& firstFolder) {
+    Words words = flags_;
+    append(words, unit.flags);
+    if (firstFolder != stage_.pathOf("")) words.push_back("-Xcicc=--orig_src_path_name=" + firstFolder + unit.name);
+    append(words, {"-G", "-ptx", stage_.pathOf(unit.name), "-o", stage_.pathOf(productOf(unit.name, ".debug.ptx"))});
+    unit.debugRun = stage_.start(words);
+}
+
+std::string Compilation::finish(int run, const std::stop_token& stop) {
+    if (stage_.succeeds(run, stop)) return stage_.logOf(run);
+    CompileError error = describeCompileFailure(stage_.logOf(run), stage_.sources(), request_.options.card->capability);
+    error.headers = headerPaths();
+    throw std::move(error);
+}
+
+// Every file that the compiler has read, by its staged path.
+std::vector<std::string> Compilation::listedFiles() const {
+    std::vector<std::string> all;
+    for (const std::vector<Unit>* units : {&modules_, &hostUnits_}) {
+        for (const Unit& unit : *units) {
+            const std::string rule = stage_.pathOf(productOf(unit.name, ".d"));
+            if (!fileVersion(rule)) continue;
+            for (std::string& path : filesInRule(readSourceFile(rule))) {
+                if (std::ranges::count(all, path) == 0) all.push_back(std::move(path));
+            }
+        }
+    }
+    return all;
+}
+
+// The same by their real paths, without the copies in the stage.
+std::vector<std::string> Compilation::headerPaths() const {
+    std::vector<std::string> headers;
+    for (const std::string& staged : listedFiles()) {
+        if (!staged.starts_with(stage_.pathOf("")) || staged.starts_with(stage_.pathOf("folder")))
+            headers.push_back(stage_.withUserPaths(staged));
+    }
+    return headers;
+}
+
+// Those that were found beside a source or through -I.
+std::vector<StagedFile> Compilation::userHeaders() const {
+    std::vector<StagedFile> headers;
+    for (const std::string& staged : listedFiles()) {
+        const std::string path = stage_.withUserPaths(staged);
+        if (staged.starts_with(stage_.pathOf("folder")) && fileVersion(path))
+            headers.push_back({{path, readSourceFile(path)}, staged});
+    }
+    return headers;
+}
+
+// The program is not relocated, so its return addresses are those of its debug information.
+std::string Compilation::link(const std::stop_token& stop) {
+    Words words;
+    for (const std::vector<Unit>* units : {&modules_, &hostUnits_}) {
+        for (const Unit& unit : *units) words.push_back(stage_.pathOf(productOf(unit.name, ".o")));
+    }
+    append(words, {stage_.pathOf("own/runtime.stub.o"), "-cudart=none", "-cudadevrt=none", "--no-device-link",
+                   "-Xcompiler=-no-pie",
+                   tools_.isPortable ? "-Xcompiler=-static-libstdc++,-static-libgcc" : "-Xcompiler=-fopenmp", "-o",
+                   stage_.pathOf("own/program")});
+    append(words, {"-ldl", "-lpthread", "-lrt"});  // As nvcc gives with its own runtime.
+    const int run = stage_.start(words);
+    if (stage_.succeeds(run, stop)) return stage_.textOf("own/program");
+    CompileError error = describeLinkFailure(stage_.logOf(run));
+    error.headers = headerPaths();
+    throw std::move(error);
+}
+
+BuildProducts Compilation::run(std::string& stubObject, const std::stop_token& stop) {
+    const auto started = std::filesystem::file_time_type::clock::now();
+    BuildProducts products{.files = stage_.sources(), .folder = stage_.pathOf(""), .remedies = remedies_};
+    const std::string stub = stage_.pathOf("own/runtime.stub.o");
+    std::optional<int> stubRun;
+    if (!stubObject.empty()) {
+        writeAtomically(stub, {stubObject});
+    } else if (request_.isProgram()) {
+        writeAtomically(stage_.pathOf("own/runtime.stub.cpp"), {request_.stub});
+        stubRun = stage_.start({"-c", "-std=c++20", "-O1", "-w", stage_.pathOf("own/runtime.stub.cpp"), "-o", stub});
+    }
+    // As many units are compiled at a time as there are cores.
+    std::vector<int> runs;
+    const auto cores = static_cast<std::size_t>(coreCount());
+    for (std::vector<Unit>* units : {&modules_, &hostUnits_}) {
+        for (Unit& unit : *units) {
+            if (runs.size() >= cores) finish(runs[runs.size() - cores], stop);
+            startOptimised(unit, units == &modules_);
+            runs.push_back(*unit.run);
+            if (units == &modules_ && request_.debugCode == DebugCode::Alongside) startDebug(unit, products.folder);
+        }
+    }
+    for (const int run : runs)
+        std::ranges::move(parseDiagnostics(finish(run, stop)), std::back_inserter(products.warnings));
+    for (const Unit& unit : modules_)
+        products.modules.push_back(
+            {.optimisedPtx = stage_.textOf(productOf(unit.name, ".ptx")), .log = stage_.logOf(*unit.run)});
+    if (stubRun) {
+        finish(*stubRun, stop);
+        stubObject = InputFile(stub).bytes();
+    }
+    if (request_.isProgram()) products.executable = link(stop);
+
+    std::ranges::move(userHeaders(), std::back_inserter(products.files));
+    for (const StagedFile& file : products.files)
+        std::ranges::move(findHiddenBackslashes(file), std::back_inserter(products.warnings));
+    products.dependencies = describeDependencies(headerPaths(), products.files, request_.options, started);
+    return products;
+}
+
+std::string Compilation::debugPtx(std::size_t module, const BuildProducts& products, const std::stop_token& stop) {
+    Unit& unit = modules_.at(module);
+    if (!unit.debugRun) startDebug(unit, products.folder);
+    finish(*unit.debugRun, stop);
+    return replaceAll(stage_.textOf(productOf(unit.name, ".debug.ptx")), stage_.pathOf(""), products.folder);
+}
+
+bool Compilation::hasDebugPtx(std::size_t module) {
+    const std::optional<int>& run = modules_.at(module).debugRun;
+    return run && stage_.resultOf(*run).value_or(false);
+}
+
+FreshBuild compileWithRemedies(const Toolchain& tools, const BuildRequest& request, std::string& stubObject,
+                               const std::stop_token& stop) {
+    for (Remedies remedies;;) {
+        try {
+            auto compilation = std::make_unique<Compilation>(tools, request, remedies);
+            BuildProducts products = compilation->run(stubObject, stop);
+            return {std::move(products), std::move(compilation)};
+        } catch (const CompileError& error) {
+            if (std::exchange(remedies, remediesFor(error.what(), request.isProgram(), remedies)) != remedies) continue;
+            if (request.isProgram()) refuseAbsent(error.what());
+            throw;
+        }
+    }
+}
+
+std::string compatibilitySource() {
+    std::string text;
+    for (const auto& [name, file] : compatibilityHeaders) text += resource(file);
+    return text;
+}
+
+}  // namespace warploupe

@@ -1,0 +1,80 @@
+#pragma once
+
+// Running nvcc on a user's sources: once for the optimised code, and separately for each module's -G code.
+
+#include <memory>
+
+#include "compiler/build_products.hpp"
+#include "compiler/compile_stage.hpp"
+
+namespace warploupe {
+
+struct BuildRequest {
+    std::vector<ProgramFile> sources;
+    CompileOptions options;
+    // The C++ that a program is linked with in place of the CUDA runtime. Without one, only PTX is made.
+    std::string stub;
+    std::string appendix;  // Only the compiler sees it, after the source's text.
+    DebugCode debugCode = DebugCode::Alongside;
+
+    bool isProgram() const { return !stub.empty(); }
+};
+
+class Compilation {
+public:
+    Compilation(const Toolchain& tools, BuildRequest request, Remedies remedies);
+
+    // Makes all but the -G code. `stubObject` is the stub as an earlier build compiled it; if it is empty, it is
+    // filled. Throws a CompileError, another Error if nvcc cannot work, or Cancelled.
+    BuildProducts run(std::string& stubObject, const std::stop_token& stop);
+
+    // A module's -G code, to go with the products of this compilation or of an earlier one. Throws as run does.
+    std::string debugPtx(std::size_t module, const BuildProducts& products, const std::stop_token& stop);
+    // Whether that would return at once.
+    bool hasDebugPtx(std::size_t module);
+
+private:
+    using Words = CompileStage::Words;
+
+    // A file that nvcc is run on.
+    struct Unit {
+        std::string name;  // In the stage.
+        Words flags;
+        std::optional<int> run;
+        std::optional<int> debugRun;
+    };
+
+    void addUnits();
+    void addModule(std::string name);
+    void startOptimised(Unit& unit, bool isModule);
+    void startDebug(Unit& unit, const std::string& firstFolder);
+    // Returns the log of a run that succeeds.
+    std::string finish(int run, const std::stop_token& stop);
+    std::vector<std::string> listedFiles() const;
+    std::vector<std::string> headerPaths() const;
+    std::vector<StagedFile> userHeaders() const;
+    std::string link(const std::stop_token& stop);
+
+    const BuildRequest request_;
+    const Remedies remedies_;
+    const Toolchain tools_;
+    CompileStage stage_;
+    Words flags_;  // For every unit.
+    std::vector<Unit> modules_;
+    std::vector<Unit> hostUnits_;
+};
+
+struct FreshBuild {
+    BuildProducts products;
+    std::unique_ptr<Compilation> compilation;  // It may still be making the -G code.
+};
+
+// Compiles, and again with each remedy that an error calls for. Throws as Compilation::run does, or an Error that
+// names a library or an entry point that a program needs and we lack.
+FreshBuild compileWithRemedies(const Toolchain& tools, const BuildRequest& request, std::string& stubObject,
+                               const std::stop_token& stop);
+
+// The text of all the headers of ours that a program may include.
+std::string compatibilitySource();
+
+}  // namespace warploupe

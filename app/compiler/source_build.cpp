@@ -1,0 +1,141 @@
+#include "compiler/source_build.hpp"
+
+#include <filesystem>
+#include <mutex>
+
+#include "base/cancellation.hpp"
+#include "compiler/build_cache.hpp"
+#include "compiler/prebuilt.hpp"
+
+namespace warploupe {
+namespace {
+
+// Raise it with any change to the flags that nvcc is given, or to the layout of a record.
+constexpr int recipeVersion = 2;
+
+std::string toolsKey() {
+    return fmt::format("{}\n{}{}", recipeVersion, describeInstalledTools(), compilerEnvironment());
+}
+
+std::string keyOf(const BuildRequest& request) {
+    std::string key = toolsKey();
+    const auto add = [&](std::string_view part) { key += toField(part); };
+    add(std::to_string(request.options.card->capability));
+    add(std::filesystem::current_path().string());
+    for (const auto& [path, text] : request.sources) add(path), add(text);
+    for (const std::string& folder : request.options.includeFolders) add("-I" + folder);
+    for (const std::string& define : request.options.defines) add("-D" + define);
+    add(request.appendix), add(request.stub), add(compatibilitySource());
+    return key;
+}
+
+std::optional<BuildProducts> findCurrentBuild(const std::string& key) {
+    const std::optional<std::string> record = findInCache(key);
+    if (!record) return std::nullopt;
+    std::string_view rest = *record;
+    BuildProducts products = takeRecord(rest);
+    return products.dependencies.areUnchanged() ? std::optional(std::move(products)) : std::nullopt;
+}
+
+// The -G code of a build's modules: from the compilation that is making it, from the cache, or compiled when asked for.
+class DebugCompiler {
+public:
+    DebugCompiler(BuildRequest request, std::string key, std::shared_ptr<const BuildProducts> products,
+                  std::unique_ptr<Compilation> compilation)
+        : request_(std::move(request)),
+          key_(std::move(key)),
+          products_(std::move(products)),
+          compilation_(std::move(compilation)),
+          isTaken_(products_->modules.size()) {}
+    DebugCompiler(const DebugCompiler&) = delete;
+    DebugCompiler& operator=(const DebugCompiler&) = delete;
+
+    // Code that nobody asked for is kept if it is finished, and abandoned if not.
+    ~DebugCompiler() {
+        try {
+            for (std::size_t module = 0; module < isTaken_.size(); ++module) {
+                if (!isTaken_[module] && compilation_ && compilation_->hasDebugPtx(module)) take(module, {});
+            }
+        } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): a later run compiles it again.
+        }
+    }
+
+    std::string take(std::size_t module, const std::stop_token& stop) {
+        std::unique_lock lock(mutex_, std::defer_lock);
+        while (!lock.try_lock_for(std::chrono::milliseconds(20))) throwIfStopped(stop);
+        const std::string key = fmt::format("{}-G {} {}", key_, products_->folder, module);
+        std::optional<std::string> text = findInCache(key);
+        if (!text) {
+            text = compile(module, stop);
+            keepInCache(key, *text);
+        }
+        isTaken_[module] = true;
+        if (std::ranges::count(isTaken_, false) == 0) compilation_.reset();
+        return std::move(*text);
+    }
+
+private:
+    std::string compile(std::size_t module, const std::stop_token& stop) {
+        const bool isStarted = compilation_ && request_.debugCode == DebugCode::Alongside;
+        if (!isStarted && !products_->dependencies.areUnchanged())
+            throw Error("A header has changed since the program was built. Run it again.");
+        if (!compilation_) {
+            request_.debugCode = DebugCode::OnDemand;
+            compilation_ = std::make_unique<Compilation>(requireToolchain(request_.options.card->capability), request_,
+                                                         products_->remedies);
+        }
+        return compilation_->debugPtx(module, *products_, stop);
+    }
+
+    BuildRequest request_;
+    const std::string key_;
+    const std::shared_ptr<const BuildProducts> products_;
+    std::unique_ptr<Compilation> compilation_;
+    std::vector<bool> isTaken_;
+    std::timed_mutex mutex_;
+};
+
+FreshBuild compileAndKeep(const BuildRequest& request, const std::string& key, const std::stop_token& stop) {
+    const Toolchain tools = requireToolchain(request.options.card->capability);
+    const std::string stubKey = toolsKey() + tools.nvcc + request.stub;
+    std::string stubObject = request.isProgram() ? findInCache(stubKey).value_or("") : "";
+    const bool hadStub = !stubObject.empty();
+    FreshBuild fresh = compileWithRemedies(tools, request, stubObject, stop);
+    if (request.isProgram() && !hadStub) keepInCache(stubKey, stubObject);
+    keepInCache(key, toRecord(fresh.products));
+    return fresh;
+}
+
+// Without its way to the -G code.
+SourceBuild buildFrom(BuildProducts made, bool wasCached) {
+    const auto products = std::make_shared<const BuildProducts>(std::move(made));
+    SourceBuild build{products, {}, wasCached};
+    for (const BuildProducts::Module& module : products->modules) {
+        KernelModule::Code& code = build.modules.emplace_back(KernelModule::Code{module.optimisedPtx, module.debugPtx});
+        for (const StagedFile& file : products->files) code.userPaths[file.stagedPath] = file.path;
+        code.readSource = [products](const std::string& path) {
+            const auto file = std::ranges::find(products->files, path, &StagedFile::stagedPath);
+            return file == products->files.end() ? std::string() : file->text;
+        };
+    }
+    return build;
+}
+
+}  // namespace
+
+SourceBuild buildSources(const BuildRequest& request, const std::stop_token& stop) {
+    if (request.sources.size() == 1 && request.appendix.empty()) {
+        if (std::optional<BuildProducts> shipped = findPrebuilt(request.sources[0], request.options))
+            return buildFrom(std::move(*shipped), true);
+    }
+    const std::string key = keyOf(request);
+    std::optional<BuildProducts> cached = findCurrentBuild(key);
+    FreshBuild made = cached ? FreshBuild{std::move(*cached)} : compileAndKeep(request, key, stop);
+    SourceBuild build = buildFrom(std::move(made.products), cached.has_value());
+    const auto debug = std::make_shared<DebugCompiler>(request, key, build.products, std::move(made.compilation));
+    for (std::size_t i = 0; i < build.modules.size(); ++i)
+        build.modules[i].compileDebug = [debug, i](const std::stop_token& token) { return debug->take(i, token); };
+    return build;
+}
+
+}  // namespace warploupe
