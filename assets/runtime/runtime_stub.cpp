@@ -4,7 +4,6 @@
 #include <cuda_runtime_api.h>
 #include <execinfo.h>
 #include <pthread.h>
-#include <sched.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -89,15 +88,6 @@ void sendWhole(const void* message, size_t bytes) {
     if (TEMP_FAILURE_RETRY(send(socketDescriptor, message, bytes, MSG_NOSIGNAL)) <= 0) _exit(2);
 }
 
-// Sleeping and waking take longer than most calls do, so an order is first awaited without sleeping.
-void receiveOrder(Order& order) {
-    for (int tries = 0;; ++tries, sched_yield()) {
-        const ssize_t count = recv(socketDescriptor, &order, sizeof order, tries < 50 ? MSG_DONTWAIT : 0);
-        if (count > 0) return;
-        if (count == 0 || (errno != EAGAIN && errno != EINTR)) _exit(2);
-    }
-}
-
 // <<< >>> pushes one of these on the user's line. A function that nvcc makes pops it, and launches.
 struct Configuration {
     dim3 blocks, threads;
@@ -133,7 +123,7 @@ Word converse(Request& request, bool isHidden) {
     sendWhole(&request, sizeof request);
     Order order;
     for (;;) {
-        receiveOrder(order);
+        if (TEMP_FAILURE_RETRY(recv(socketDescriptor, &order, sizeof order, 0)) <= 0) _exit(2);
         if (order.task == Task::Return) break;
         const Answer answer = obey(order);
         sendWhole(&answer, sizeof answer);

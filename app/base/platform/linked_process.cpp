@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <sched.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/uio.h>
@@ -17,15 +16,11 @@
 
 #include "base/error.hpp"
 #include "base/platform.hpp"
-#include "base/stopwatch.hpp"
 
 namespace warploupe {
 namespace {
 
 constexpr const char* cannotStart = "Cannot start the program";
-
-// Sleeping and waking take longer than most calls do, so the next message is first awaited without sleeping.
-constexpr double secondsBeforeSleeping = 100e-6;
 
 void requireSuccess(bool succeeded) {
     if (!succeeded) throw Error("{}: {}.", cannotStart, std::generic_category().message(errno));
@@ -88,9 +83,9 @@ void LinkedProcess::send(const void* message, std::size_t bytes) const {
 }
 
 bool LinkedProcess::receive(void* message, std::size_t bytes) {
-    for (const Stopwatch waited; !stop_.stop_requested(); sched_yield()) {
+    while (!stop_.stop_requested()) {
         std::array<pollfd, 2> watched{{{socket_.get(), POLLIN}, {outputPipe_.get(), POLLIN}}};
-        poll(watched.data(), watched.size(), waited.seconds() < secondsBeforeSleeping ? 0 : 50);
+        poll(watched.data(), watched.size(), 50);
         if (watched[1].revents != 0) drainOutput();
         if (watched[0].revents != 0) return recv(socket_.get(), message, bytes, 0) == static_cast<ssize_t>(bytes);
     }
