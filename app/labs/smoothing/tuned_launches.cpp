@@ -104,9 +104,13 @@ std::vector<Pass> passesFor(const SmoothingSettings& settings, const SeparatedWe
     }
 }
 
-int separableStripRows(const DeviceInfo& device, int radius, int across, int height) {
+// Long strips waste less on their overlap. But to explain a pixel is to replay its strip, so a shown step has short
+// ones.
+enum class StripLength { Short, Fastest };
+
+int separableStripRows(StripLength length, const DeviceInfo& device, int radius, int across, int height) {
     // With little overlap to waste, short strips are best, as they are for one step of the fused kernel.
-    if (radius <= smallRadius) return 4 * runLength - 2 * radius;
+    if (length == StripLength::Short || radius <= smallRadius) return 4 * runLength - 2 * radius;
     return Strips{.across = across,
                   .inWave = device.processors * separableBlocksPerMultiprocessor<maxRadius>,
                   .turn = runLength,
@@ -116,13 +120,13 @@ int separableStripRows(const DeviceInfo& device, int radius, int across, int hei
         .rowsFor(height);
 }
 
-Launch separableLaunch(const Pass& pass, AddressMode address, const DeviceInfo& device, const BufferPtr& in,
-                       const BufferPtr& out) {
+Launch separableLaunch(const Pass& pass, AddressMode address, StripLength length, const DeviceInfo& device,
+                       const BufferPtr& in, const BufferPtr& out) {
     const Layout& layout = in->layout;
     const auto radius = static_cast<int>(pass.row.size() / 2);
     const bool small = radius <= smallRadius;
     const int across = divideUp(layout.width * layout.format.channels, separableThreads);
-    const int rows = separableStripRows(device, radius, across, layout.height);
+    const int rows = separableStripRows(length, device, radius, across, layout.height);
     const std::string name = fmt::format("smoothTunedSeparable<{}, {}, {}>", pixelTypeName(layout),
                                          small ? smallRadius : maxRadius, pass.isBox && !small);
     std::vector<float> fromBottom = pass.column;
@@ -167,16 +171,18 @@ IterationRule tunedRule(const SmoothingSettings& settings, const DeviceInfo& dev
     const std::vector<float> grid = weightGrid(settings);
     const std::optional<SeparatedWeights> separated = separate(grid, settings.diameter());
     if (!separated) {
-        return ruleFrom(
-            [=, weights = generalWeights(grid, settings.diameter())](const BufferPtr& in, const BufferPtr& out, int) {
-                return std::pair{generalLaunch(settings, weights, device, in, out), 1};
-            });
+        const std::vector<float> weights = generalWeights(grid, settings.diameter());
+        return ruleFrom([=](const BufferPtr& in, const BufferPtr& out, int) {
+            return std::pair{generalLaunch(settings, weights, device, in, out), 1};
+        });
     }
-    return ruleFrom([=, passes = passesFor(settings, *separated)](const BufferPtr& in, const BufferPtr& out, int most) {
-        const int iterations = std::min(most, static_cast<int>(passes.size()));
-        return std::pair{separableLaunch(passes[iterations - 1], equivalentAddress(settings), device, in, out),
-                         iterations};
-    });
+    const std::vector<Pass> passes = passesFor(settings, *separated);
+    const AddressMode address = equivalentAddress(settings);
+    const auto leap = [=](const BufferPtr& in, const BufferPtr& out, int most) {
+        const int count = std::min(most, static_cast<int>(passes.size()));
+        return std::pair{separableLaunch(passes[count - 1], address, StripLength::Fastest, device, in, out), count};
+    };
+    return {std::bind_front(separableLaunch, passes[0], settings.address, StripLength::Short, device), leap};
 }
 
 }  // namespace warploupe

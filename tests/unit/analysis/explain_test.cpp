@@ -68,10 +68,21 @@ TEST_CASE_METHOD(Picture, "a corner pixel in wrap mode comes from the opposite e
         const Explanation corner = explain(device, *step, 1, 0);
         CHECK(sourcesOf(corner) == product({149, 0, 1}, {39, 0, 1}));
         CHECK(corner.mismatch + corner.fault == "");
-        CHECK(arithmeticOf(corner, "x = ").ends_with(" = 0"));
+        CHECK(arithmeticOf(corner, kernel == SmoothingKernel::Tuned ? "left = " : "x = ").ends_with(" = 0"));
         Debugger debugger(device, step, corner.threadNumber);
         CHECK(debugger.seekToWrite(1, 0)->place == corner.place);
     }
+}
+
+TEST_CASE("the tuned kernel's step on a tall image is short enough to explain") {
+    SimulatedDevice device("");
+    const DeviceImage tall = upload(device, Image({20, 4000}));
+    const DeviceInfo smallCard{.isCard = true, .processors = 2};
+    const IterationRule rule = smoothingRule({.kernel = SmoothingKernel::Tuned, .radius = 15}, smallCard, tall.shape);
+    const StepPtr step = Timeline(device, rule, tall.buffer, 1 << 20).stepTo(1, {});
+    const Explanation found = explain(device, *step, 1, 1950 * 20 + 10);
+    CHECK_FALSE(found.isCut);
+    CHECK(sourcesOf(found).size() == 20 * 31);
 }
 
 TEST_CASE_METHOD(Picture, "an explanation fills in the index arithmetic") {
