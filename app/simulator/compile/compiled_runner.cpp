@@ -44,10 +44,16 @@ void CompiledRunner::runAhead(Context&& warp, Variation variation) const {
     }
 }
 
-void CompiledRunner::closeSharedWindows() {
+void CompiledRunner::reviewSharedWindows(Block& block) {
     const std::size_t used = std::min<std::size_t>(kernel_.program.sharedArrays.size(), windowsInSet);
-    for (std::size_t i = 1; i <= used; ++i)
-        windows[SharedLoads][i % windowsInSet] = windows[SharedStores][i % windowsInSet] = {};
+    for (const AccessKind kind : {AccessKind::Load, AccessKind::Store}) {
+        if (!block.observer()->wants(kind)) continue;
+        for (Window& window : std::span(windows[kind == AccessKind::Load ? SharedLoads : SharedStores]).first(used)) {
+            if (window.bytes != 0 &&
+                !block.observer()->hasSeenEnough(block.sharedRegionAt(window.tag << sharedTagShift), kind))
+                window = {};
+        }
+    }
 }
 
 void CompiledRunner::setLanes(Mask active) {

@@ -25,8 +25,8 @@ public:
     void runAhead(Context&& warp, Variation variation) const;
     // True only the first time: after that, only PerBlock values need computing.
     bool isFirstBlock() { return !std::exchange(hasStarted_, true); }
-    // From now on the observer is asked again which accesses to shared memory it wants.
-    void closeSharedWindows();
+    // Closes the windows on shared memory that the observer wants to hear of again.
+    void reviewSharedWindows(Block& block);
 
     // Runs the path as far as its join, or an instruction that the scheduler must take. Throws a Fault.
     void run(Context& running, Path& path, std::int64_t& steps) {

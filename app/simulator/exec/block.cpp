@@ -117,9 +117,9 @@ void Block::start(Dim3 index) {
             for (Warp& warp : warps_) runAhead(warp, PerThread);
         }
         runAhead(warps_[0], PerBlock);
-        if (observer_ != nullptr) runner_->closeSharedWindows();
     }
     if (observer_ != nullptr) observer_->onBlockStart(*this);
+    if (observer_ != nullptr && runner_ != nullptr) runner_->reviewSharedWindows(*this);
 }
 
 ThreadId Block::threadAt(int warp, int lane) const {
@@ -410,7 +410,7 @@ bool Block::completeBarrier() {
     }
     if (!barrier) return false;
     if (observer_ != nullptr) observer_->onBarrier(*this);
-    if (observer_ != nullptr && runner_ != nullptr) runner_->closeSharedWindows();
+    if (observer_ != nullptr && runner_ != nullptr) runner_->reviewSharedWindows(*this);
     for (Warp& warp : warps_) {
         for (Path& path : warp.paths) {
             if (path.wait == Wait::Nothing) continue;
