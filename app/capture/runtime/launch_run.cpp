@@ -48,8 +48,8 @@ LaunchOutcome outcomeOf(const LaunchTask& task, sim::Memory& memory, const Array
     }
     if (memory.console.isCut())
         outcome.hints.push_back({.kind = "lost-output", .message = "A launch may print 1 MB. The rest is left out."});
-    sim::Heap::State& heap = memory.heap->state;
-    outcome.heap = heap.made > 0 ? std::make_shared<sim::Heap::State>(std::move(heap)) : task.launch.heap;
+    outcome.heap = task.launch.heap;
+    if (memory.heap->state.made > 0) outcome.heap = {memory.heap, &memory.heap->state};
     for (const Allocation* allocation : task.allocations) {
         LaunchOutcome::Use& use = outcome.uses.emplace_back();
         if (allocation != nullptr) use = {uses.isRead(allocation->address), uses.isWritten(allocation->address)};
