@@ -19,8 +19,8 @@ __global__ void __launch_bounds__(generalThreads)
     constexpr int tileWidth = columns + haloColumns;
     constexpr int warps = generalThreads / 32;
     constexpr int rowsPerWarp = (runLength + 4) / warps;  // Enough to read a 5 x 5's tile in one go.
-    extern __shared__ float4 sharedMemory[];              // The launch gives its size.
-    Pixel* tile = reinterpret_cast<Pixel*>(sharedMemory);
+    extern __shared__ float4 tileMemory[];                // The launch gives its size.
+    Pixel* tile = reinterpret_cast<Pixel*>(tileMemory);
 
     const int left = blockIdx.x * columns;
     const int top = blockIdx.y * runLength;

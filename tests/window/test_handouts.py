@@ -99,7 +99,7 @@ def test_the_last_workspace_and_recent_files_come_back(start, tmp_path, noise):
 
 def test_a_newer_workspace_is_left_alone(start, tmp_path):
     with zipfile.ZipFile(tmp_path / "later.warploupe", "w") as archive:
-        archive.writestr("workspace.json", '{"format": 2}')
+        archive.writestr("workspace.json", '{"format": 99}')
     last = tmp_path / "state" / "warploupe" / "last.warploupe"
     last.parent.mkdir(parents=True)
     shutil.copy(tmp_path / "later.warploupe", last)

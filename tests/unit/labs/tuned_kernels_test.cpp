@@ -1,6 +1,7 @@
 // The tuned kernels against the plain ones, at the sizes where their tiles, strips and turns end.
 // tests/cli holds the plain ones to SciPy and PyWavelets.
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <numeric>
