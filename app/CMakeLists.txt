@@ -72,6 +72,8 @@ add_folder(ui HEADERS_OF session ON render session USES ${IMPLOT_LIBRARY} nlohma
 add_folder(bench PATH ${PROJECT_SOURCE_DIR}/bench ON labs USES TBB::tbb nlohmann_json::nlohmann_json)
 target_link_libraries(bench PRIVATE CUDA::cudart_static)  # It times CUDA's own copies, and NPP.
 target_include_directories(bench PUBLIC ${PROJECT_SOURCE_DIR})
+add_executable(record_bench EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/bench/programs/main.cpp)
+target_link_libraries(record_bench PRIVATE capture prebuilt)
 
 add_folder(cli HEADERS_OF cli ON ui bench USES nlohmann_json::nlohmann_json)
 target_compile_definitions(cli PUBLIC WARPLOUPE_VERSION="${PROJECT_VERSION}")

@@ -10,6 +10,12 @@ PROGRAM = os.environ.get("WARPLOUPE", str(Path(__file__).parents[1] / "warploupe
 DEVICE = os.environ.get("WARPLOUPE_DEVICE", "sim")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    """The tests share their builds, and leave the user's cache alone."""
+    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+
+
 @pytest.fixture
 def warploupe(tmp_path, monkeypatch):
     """Runs the program in an empty folder, which is also the test's, and asserts on its exit status."""

@@ -265,10 +265,4 @@ FreshBuild compileWithRemedies(const Toolchain& tools, const BuildRequest& reque
     }
 }
 
-std::string compatibilitySource() {
-    std::string text;
-    for (const auto& [name, file] : compatibilityHeaders) text += resource(file);
-    return text;
-}
-
 }  // namespace warploupe

@@ -74,7 +74,4 @@ struct FreshBuild {
 FreshBuild compileWithRemedies(const Toolchain& tools, const BuildRequest& request, std::string& stubObject,
                                const std::stop_token& stop);
 
-// The text of all the headers of ours that a program may include.
-std::string compatibilitySource();
-
 }  // namespace warploupe

@@ -10,11 +10,10 @@
 namespace warploupe {
 namespace {
 
-// Raise it with any change to the flags that nvcc is given, or to the layout of a record.
-constexpr int recipeVersion = 2;
-
+// This program is among the tools, since it chooses the flags, supplies headers and lays out the records.
 std::string toolsKey() {
-    return fmt::format("{}\n{}{}", recipeVersion, describeInstalledTools(), compilerEnvironment());
+    return fmt::format("{}\n{}{}", fileVersion(ownExecutable()).value_or(""), describeInstalledTools(),
+                       compilerEnvironment());
 }
 
 std::string keyOf(const BuildRequest& request) {
@@ -25,7 +24,7 @@ std::string keyOf(const BuildRequest& request) {
     for (const auto& [path, text] : request.sources) add(path), add(text);
     for (const std::string& folder : request.options.includeFolders) add("-I" + folder);
     for (const std::string& define : request.options.defines) add("-D" + define);
-    add(request.appendix), add(request.stub), add(compatibilitySource());
+    add(request.appendix), add(request.stub);
     return key;
 }
 

@@ -18,14 +18,8 @@ LAUNCH = ["--kernel", "fill", "--grid", 1, "--block", 8]
 PRINTS = '#include <stdio.h>\n{}\nint main() {{ printf("%d\\n", VALUE); }}\n'
 
 
-@pytest.fixture(scope="module")
-def cache(tmp_path_factory):
-    return tmp_path_factory.mktemp("cache")
-
-
 @pytest.fixture(autouse=True)
-def files(warploupe, cache, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(cache))
+def files(warploupe):
     np.save("in.npy", np.random.default_rng(1).random((8, 8), "f"))
     Path("fill.cu").write_text(FILL)
     Path("value.h").write_text("#define VALUE 1\n")

@@ -183,6 +183,24 @@ def test_a_hang_leaves_the_timeline(run, start, tmp_path):
     assert report["program"]["ending"] == "stopped" and [step["name"] for step in report["timeline"]] == SO_FAR
 
 
+def test_a_buffer_may_pass_2_gb(run, tmp_path):
+    """Only the pages that are touched take room."""
+    if os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") < 10e9:
+        pytest.skip("needs 10 GB of memory")
+    (tmp_path / "large.cu").write_text(r"""#include <cstdio>
+        __global__ void mark(float* all, size_t first) { all[first + threadIdx.x] = threadIdx.x; }
+        int main(int words, char**) {
+            const size_t count = (size_t(1) << 30) + 32;
+            float *all, last;
+            cudaMalloc(&all, count * sizeof(float));
+            mark<<<1, 31 + words>>>(all, count - 32);
+            cudaMemcpy(&last, all + count - 1, sizeof last, cudaMemcpyDeviceToHost); printf("%g\n", last);
+        }""")
+    report = run(tmp_path / "large.cu", "--no-checks")
+    assert (report["out"], report["buffers"][0]["bytes"]) == ("31\n", 2**32 + 128)
+    assert of_kind(run(tmp_path / "large.cu", "--no-checks", "--", "over", status=1)["findings"], "invalid-access")
+
+
 def test_the_debug_code_is_compiled_only_when_a_later_run_needs_it(program, tmp_path):
     """Its names for what is private to a file must then match those of the earlier build."""
     source = tmp_path / "private.cu"
