@@ -35,11 +35,11 @@ __device__ __forceinline__ void analyseColumn(const float (&rows)[Rows], float2 
 
 // The low-pass results go to the first half of the lines, and the high-pass ones to the second.
 template <int Count, int Length>
-__device__ __forceinline__ void putInLines(const float2* sums, float (&lines)[Count][Length]) {
+__device__ __forceinline__ void putInLines(const float2* sums, float (&lines)[Count][Length], int place) {
 #pragma unroll
     for (int k = 0; k < Count / 2; ++k) {
-        lines[k][threadIdx.x] = sums[k].x;
-        lines[Count / 2 + k][threadIdx.x] = sums[k].y;
+        lines[k][place] = sums[k].x;
+        lines[Count / 2 + k][place] = sums[k].y;
     }
 }
 
@@ -99,8 +99,13 @@ __global__ void __launch_bounds__(stripThreads, stripsPerMultiprocessor)
     const unsigned ownRows = fineX >= 2 * left && fineX < fineWidth ? max(0, min(2 * bottom, fineHeight) - 2 * top) : 0;
 
     const int ringColumn = min(max(extend(2 * left - reach + threadIdx.x, fineWidth) - fineLeft, 0), ringColumns - 1);
+
+    // Down the columns, thread 0 takes the strip's own first column, so that a warp reads one cache line of each row
+    // rather than parts of two. The columns that the filters need to the left of that go to the last threads.
+    const int firstColumn = 2 * fineLeft - reach;
+    const int place = (threadIdx.x + 4 * left - firstColumn) % stripThreads;
     // Columns this far past the edge feed nothing, so they all read the same one.
-    const int column = copyAt(min(2 * fineLeft - reach + int(threadIdx.x), width + 4 * Taps), width, mode).index;
+    const int column = copyAt(min(firstColumn + place, width + 4 * Taps), width, mode).index;
     float ahead[turnRows];
     const auto loadFor = [&](int fineRow) {
         const int first = 2 * fineRow - reach + overlap;
@@ -127,7 +132,7 @@ __global__ void __launch_bounds__(stripThreads, stripsPerMultiprocessor)
 #pragma unroll
             for (int k = 0; k < fineRows + unfinished; ++k) sums[k] = k < unfinished ? sums[fineRows + k] : float2{};
             analyseColumn<Taps, unfinished>(ahead, sums);
-            putInLines(sums, fine);
+            putInLines(sums, fine, place);
         }
         if (fineRow + fineRows < fineBottom) loadFor(fineRow + fineRows);  // They arrive during the rest of the turn.
         if (doesCoarse && threadIdx.x - lane < ringColumns) {              // Whole warps, for the shuffles.
@@ -139,7 +144,7 @@ __global__ void __launch_bounds__(stripThreads, stripsPerMultiprocessor)
             }
             float2 coarseSums[coarseRows] = {};
             analyseColumn<Taps, 0>(between, coarseSums);
-            if (threadIdx.x < ringColumns) putInLines(coarseSums, coarse);
+            if (threadIdx.x < ringColumns) putInLines(coarseSums, coarse, threadIdx.x);
         }
         __syncthreads();
 
