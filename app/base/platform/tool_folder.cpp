@@ -17,7 +17,7 @@
 namespace warploupe {
 namespace {
 
-constexpr const char* cannotStart = "Cannot start the compiler";
+constexpr const char* cannotStartTool = "Cannot start the compiler";
 
 // A killed process cannot clean up, so a shell waits to do it. Its input is a pipe that only this process can write
 // to, and which therefore ends when this process does. It then ends its process group and removes the folder, twice
@@ -46,8 +46,8 @@ std::string makePlainFolder() {
 
 ToolFolder::ToolFolder() {
     std::array ends{-1, -1};
-    const Descriptor theirs(pipe2(ends.data(), O_CLOEXEC) == 0 ? ends[0] : -1, cannotStart);
-    lifeline_ = Descriptor(ends[1], cannotStart);
+    const Descriptor theirs(pipe2(ends.data(), O_CLOEXEC) == 0 ? ends[0] : -1, cannotStartTool);
+    lifeline_ = Descriptor(ends[1], cannotStartTool);
     path_ = makePlainFolder();
     try {
         watcher_ = spawn({.executable = "/bin/sh",
@@ -72,9 +72,9 @@ ToolFolder::~ToolFolder() {
 }
 
 int ToolFolder::start(const std::vector<std::string>& command, const std::string& log) {
-    const Descriptor input(open("/dev/null", O_RDONLY | O_CLOEXEC), cannotStart);
+    const Descriptor input(open("/dev/null", O_RDONLY | O_CLOEXEC), cannotStartTool);
     const Descriptor output(open(log.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR),
-                            cannotStart);
+                            cannotStartTool);
     tools_.push_back(
         {spawn({command[0],
                 command,

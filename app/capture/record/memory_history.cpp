@@ -59,10 +59,8 @@ std::vector<std::uint8_t> MemoryHistory::undefinedAt(int buffer, std::size_t byt
     if (!buffers_.contains(buffer)) return undefined;
     const std::vector<StatesChange>& all = buffers_.at(buffer).states;
     const auto end = std::ranges::upper_bound(all, moment, {}, &StatesChange::moment);
-    auto change = end;
-    while (change != all.begin() && !(--change)->isWhole) {
-    }
-    for (; change != end; ++change) {
+    const auto lastWhole = std::ranges::find(std::reverse_iterator(end), all.rend(), true, &StatesChange::isWhole);
+    for (auto change = lastWhole == all.rend() ? all.begin() : std::prev(lastWhole.base()); change != end; ++change) {
         if (change->pages.empty()) fillArea(undefined.data(), change->area, 0);
         inputs_.read(change->pages, reinterpret_cast<std::byte*>(&undefined[change->area.offset]));
     }

@@ -112,7 +112,8 @@ void checkShortCopy(Runtime& runtime, const Located& device, const Located& host
         }
     }
     if (lacksSizeof) runtime.settleTypes();
-    if (!isPointerSize && !(lacksSizeof && (each == allocation.element.bytes || allocation.element.bytes == 0))) return;
+    const bool countsElements = lacksSizeof && (each == allocation.element.bytes || allocation.element.bytes == 0);
+    if (!isPointerSize && !countsElements) return;
     runtime.suspectCopies.try_emplace(
         allocation.index,
         runtime.findingHere("copy-size",

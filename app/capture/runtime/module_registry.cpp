@@ -13,7 +13,7 @@ const ProgramBuild::Module& ModuleRegistry::moduleWith(Address handle) const {
 }
 
 void ModuleRegistry::addKernel(Address module, Address onHost, std::string mangled) {
-    kernels_.try_emplace(onHost, &moduleWith(module), std::move(mangled));
+    kernels_.insert({onHost, KnownKernel{&moduleWith(module), std::move(mangled)}});
 }
 
 void ModuleRegistry::addVariable(Address module, Address onHost, std::string mangled) {
