@@ -1,15 +1,36 @@
 # One library a folder, from the bottom up. docs/architecture.md has the picture.
 
-# Most files compile faster than the standard headers that they include, so those are compiled once.
-set(standard_headers <algorithm> <array> <atomic> <bit> <charconv> <chrono> <cmath> <cstring> <deque> <filesystem> <functional>
-    <map> <memory> <mutex> <numeric> <optional> <ranges> <set> <span> <stop_token> <string> <thread> <unordered_map> <variant>
-    <vector> <fmt/format.h>)
-set(standard_headers ${standard_headers} PARENT_SCOPE)
+# Most files compile faster than the headers that they include, so those are compiled once for many folders.
+# add_header_set(NAME [OPTIONS OPTION...] [HEADERS HEADER...]): the standard headers and those given. A precompiled header
+# serves only the options that it was made with, so the targets that use the set get those too.
+file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+function(add_header_set name)
+    cmake_parse_arguments(PARSE_ARGV 1 set "" "" "OPTIONS;HEADERS")
+    add_library(${name}_headers OBJECT ${PROJECT_BINARY_DIR}/app/empty.cpp)
+    target_include_directories(${name}_headers PRIVATE ${PROJECT_SOURCE_DIR}/app ${PROJECT_SOURCE_DIR}/kernels)
+    target_link_libraries(${name}_headers PRIVATE fmt::fmt)
+    target_compile_options(${name}_headers PRIVATE ${set_OPTIONS})
+    target_precompile_headers(${name}_headers PRIVATE <algorithm> <array> <atomic> <bit> <charconv> <chrono> <cmath> <cstring>
+        <deque> <filesystem> <functional> <map> <memory> <mutex> <numeric> <optional> <ranges> <set> <span> <stop_token> <string>
+        <thread> <unordered_map> <variant> <vector> <fmt/format.h> ${set_HEADERS})
+endfunction()
 
-# add_folder(NAME ON FOLDER... [USES LIBRARY...]): every .cpp in the folder, on top of the folders that it may call.
-# A folder with compiler options of its own needs its own precompiled headers. The others use those of HEADERS_OF, or base.
+function(use_header_set target name)
+    target_precompile_headers(${target} REUSE_FROM ${name}_headers)
+    target_compile_options(${target} PRIVATE $<TARGET_PROPERTY:${name}_headers,COMPILE_OPTIONS>)
+endfunction()
+
+add_header_set(standard)
+# Every simulated operation rounds once, whichever instruction set it is compiled for. The rest lets loops vectorise.
+add_header_set(simulator OPTIONS -ffp-contract=off -fno-math-errno -fno-trapping-math $<$<CONFIG:Release>:-O3>)
+add_header_set(device HEADERS device/device_image.hpp)
+add_header_set(labs HEADERS labs/lab.hpp)
+# This code waits for people, and builds a third faster.
+add_header_set(session OPTIONS $<$<CONFIG:Release>:-O1> HEADERS session/commands.hpp session/workspace.hpp)
+
+# add_folder(NAME HEADERS SET ON FOLDER... [USES LIBRARY...]): every .cpp in the folder, on top of the folders that it may call.
 function(add_folder name)
-    cmake_parse_arguments(PARSE_ARGV 1 folder "" "PATH;HEADERS_OF" "ON;USES")
+    cmake_parse_arguments(PARSE_ARGV 1 folder "" "PATH;HEADERS" "ON;USES")
     if(NOT folder_PATH)
         set(folder_PATH ${name})
     endif()
@@ -17,14 +38,7 @@ function(add_folder name)
     list(FILTER sources EXCLUDE REGEX /main\\.cpp$)
     add_library(${name} STATIC ${sources})
     target_link_libraries(${name} PUBLIC ${folder_ON} PRIVATE ${folder_USES})
-    if(NOT folder_HEADERS_OF)
-        set(folder_HEADERS_OF base)
-    endif()
-    if(folder_HEADERS_OF STREQUAL name)
-        target_precompile_headers(${name} PRIVATE ${standard_headers})
-    else()
-        target_precompile_headers(${name} REUSE_FROM ${folder_HEADERS_OF})
-    endif()
+    use_header_set(${name} ${folder_HEADERS})
     set(folders ${folders} ${name} PARENT_SCOPE)
 endfunction()
 
@@ -36,52 +50,44 @@ function(show_cuda_headers_to folder)
     set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS "${options}")
 endfunction()
 
-add_folder(base USES resources TBB::tbb utf8proc::utf8proc ${CMAKE_DL_LIBS})
+add_folder(base HEADERS standard USES resources TBB::tbb utf8proc::utf8proc ${CMAKE_DL_LIBS})
 target_include_directories(base PUBLIC ${PROJECT_SOURCE_DIR}/app ${PROJECT_SOURCE_DIR}/kernels)
 target_link_libraries(base PUBLIC fmt::fmt)
 
-add_folder(image ON base USES libzip::zip PNG::PNG JPEG::JPEG TIFF::TIFF GIF::GIF ${WEBP_LIBRARY} ${WEBP_DEMUX_LIBRARY}
+add_folder(image HEADERS standard ON base USES libzip::zip PNG::PNG JPEG::JPEG TIFF::TIFF GIF::GIF ${WEBP_LIBRARY} ${WEBP_DEMUX_LIBRARY}
     OpenEXR::OpenEXR)
-add_folder(ptx ON base)
+add_folder(ptx HEADERS standard ON base)
 
-add_folder(simulator HEADERS_OF simulator ON ptx USES xbyak::xbyak)
-# Every simulated operation rounds once, whichever instruction set it is compiled for. The rest lets loops vectorise.
-target_compile_options(simulator PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math $<$<CONFIG:Release>:-O3>)
+add_folder(simulator HEADERS simulator ON ptx USES xbyak::xbyak)
 
-add_folder(device ON simulator image USES reproc++)
+add_folder(device HEADERS device ON simulator image USES reproc++)
 target_link_libraries(device PRIVATE $<LINK_ONLY:CUDA::cudart_static>)
 show_cuda_headers_to(device/cuda)
 cuda_object(device ${CMAKE_CURRENT_SOURCE_DIR}/device/cuda/pixel_algorithms.cu)
 
-add_folder(timeline ON device)
+add_folder(timeline HEADERS device ON device)
 
-add_folder(analysis ON timeline)
+add_folder(analysis HEADERS device ON timeline)
 
-add_folder(compiler ON analysis USES reproc++ libdwarf::dwarf)
-add_folder(capture ON compiler)
+add_folder(compiler HEADERS device ON analysis USES reproc++ libdwarf::dwarf)
+add_folder(capture HEADERS device ON compiler)
 show_cuda_headers_to(capture/runtime)
 add_subdirectory(prebuild)
 
-add_folder(labs ON capture)
-add_folder(session HEADERS_OF session ON labs USES nlohmann_json::nlohmann_json)
-target_precompile_headers(session PRIVATE session/commands.hpp session/workspace.hpp)
+add_folder(labs HEADERS labs ON capture)
+add_folder(session HEADERS session ON labs USES nlohmann_json::nlohmann_json)
 
-add_folder(render ON labs imgui::imgui USES glfw glad::glad PNG::PNG)
-add_folder(ui HEADERS_OF session ON render session USES ${IMPLOT_LIBRARY} nlohmann_json::nlohmann_json Fontconfig::Fontconfig Freetype::Freetype)
+add_folder(render HEADERS labs ON labs imgui::imgui USES glfw glad::glad PNG::PNG)
+add_folder(ui HEADERS session ON render session USES ${IMPLOT_LIBRARY} nlohmann_json::nlohmann_json Fontconfig::Fontconfig Freetype::Freetype)
 
-add_folder(bench PATH ${PROJECT_SOURCE_DIR}/bench ON labs USES TBB::tbb nlohmann_json::nlohmann_json)
+add_folder(bench HEADERS device PATH ${PROJECT_SOURCE_DIR}/bench ON labs USES TBB::tbb nlohmann_json::nlohmann_json)
 target_link_libraries(bench PRIVATE CUDA::cudart_static)  # It times CUDA's own copies, and NPP.
 target_include_directories(bench PUBLIC ${PROJECT_SOURCE_DIR})
 add_executable(record_bench EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/bench/programs/main.cpp)
 target_link_libraries(record_bench PRIVATE capture prebuilt)
 
-add_folder(cli HEADERS_OF cli ON ui bench USES nlohmann_json::nlohmann_json)
+add_folder(cli HEADERS session ON ui bench USES nlohmann_json::nlohmann_json)
 target_compile_definitions(cli PUBLIC WARPLOUPE_VERSION="${PROJECT_VERSION}")
-
-# These wait for people, and build a third faster.
-foreach(folder session ui cli)
-    target_compile_options(${folder} PRIVATE $<$<CONFIG:Release>:-O1>)
-endforeach()
 
 add_executable(warploupe cli/main.cpp)
 target_link_libraries(warploupe PRIVATE cli prebuilt CLI11::CLI11)

@@ -1,5 +1,7 @@
 find_package(Catch2 3 REQUIRED)
-add_compile_options(-O0)  # Quicker to build, and the time goes on the code under test.
+# Quicker to build, and the time goes on the code under test.
+add_header_set(tests OPTIONS -O0 HEADERS <catch2/catch_test_macros.hpp> ${PROJECT_SOURCE_DIR}/app/device/device_image.hpp)
+target_link_libraries(tests_headers PRIVATE Catch2::Catch2)
 
 # Kernels that only the tests launch. test::resource("name.ptx") and "name.debug.ptx" give their PTX.
 file(GLOB kernels CONFIGURE_DEPENDS kernels/*.cu)
@@ -12,14 +14,14 @@ file(GLOB sources CONFIGURE_DEPENDS unit/support/*.cpp)
 add_library(test_support STATIC ${sources})
 target_include_directories(test_support PUBLIC unit/support)
 target_link_libraries(test_support PUBLIC device test_resources Catch2::Catch2WithMain)
-target_precompile_headers(test_support PRIVATE ${standard_headers} <catch2/catch_test_macros.hpp>)
+use_header_set(test_support tests)
 
 # add_tests(FOLDER [OTHER...]): unit/FOLDER as the program FOLDER_tests. The others help to set its cases up.
 function(add_tests folder)
     file(GLOB sources CONFIGURE_DEPENDS unit/${folder}/*.cpp)
     add_executable(${folder}_tests ${sources})
     target_link_libraries(${folder}_tests PRIVATE ${folder} ${ARGN} test_support)
-    target_precompile_headers(${folder}_tests REUSE_FROM test_support)
+    use_header_set(${folder}_tests tests)
     add_test(NAME ${folder} COMMAND ${folder}_tests WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 endfunction()
 

@@ -56,7 +56,7 @@ std::vector<int> wholeNumbersIn(std::string_view text, std::size_t count, double
 }
 
 template <typename T>
-Property numbers(std::string name, std::vector<T*> values, double low, double high) {
+Property numbers(std::string name, const std::vector<T*>& values, double low, double high) {
     const auto get = [=] {
         std::vector<T> copies(values.size());
         for (std::size_t i = 0; i < values.size(); ++i) copies[i] = *values[i];
@@ -68,11 +68,11 @@ Property numbers(std::string name, std::vector<T*> values, double low, double hi
     };
     return {std::move(name), get, set};
 }
-template Property numbers(std::string, std::vector<int*>, double, double);
-template Property numbers(std::string, std::vector<std::uint32_t*>, double, double);
-template Property numbers(std::string, std::vector<std::int64_t*>, double, double);
-template Property numbers(std::string, std::vector<float*>, double, double);
-template Property numbers(std::string, std::vector<double*>, double, double);
+template Property numbers(std::string, const std::vector<int*>&, double, double);
+template Property numbers(std::string, const std::vector<std::uint32_t*>&, double, double);
+template Property numbers(std::string, const std::vector<std::int64_t*>&, double, double);
+template Property numbers(std::string, const std::vector<float*>&, double, double);
+template Property numbers(std::string, const std::vector<double*>&, double, double);
 
 Property pair(std::string name, std::array<float, 2>& values, double limit) {
     return numbers<float>(std::move(name), {&values.front(), &values.back()}, -limit, limit);

@@ -48,7 +48,7 @@ std::vector<int> wholeNumbersIn(std::string_view text, std::size_t count, double
 
 // Several numbers between commas. T is int, uint32_t, int64_t, float or double.
 template <typename T>
-Property numbers(std::string name, std::vector<T*> values, double low, double high);
+Property numbers(std::string name, const std::vector<T*>& values, double low, double high);
 
 template <typename T>
 Property number(std::string name, T& value, double low, double high) {

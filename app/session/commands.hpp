@@ -172,9 +172,8 @@ using SessionCommands =
 class Command : public std::any {
 public:
     template <typename T>
-    requires SessionCommands::has<T> || DebugCommands::has<T> || LessonCommands::has<T> || CodeCommands::has<T> Command(
-        T command)
-        : std::any(std::move(command)) {}
+        requires SessionCommands::has<T> || DebugCommands::has<T> || LessonCommands::has<T> || CodeCommands::has<T>
+    Command(T command) : std::any(std::move(command)) {}
 };
 using Commands = std::vector<Command>;
 

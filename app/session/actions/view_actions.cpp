@@ -8,7 +8,7 @@
 namespace warploupe::session::table {
 namespace {
 
-Action toggle(const char* name, std::vector<std::string> keys, const char* help, bool View::*flag) {
+Action toggle(const char* name, std::vector<std::string> keys, const char* help, bool View::* flag) {
     return {"View",
             name,
             std::move(keys),

@@ -144,9 +144,8 @@ void RunExport::addFrame(std::function<Image()> produce) {
         }
         job.post(next);
     };
-    scheduler_.append({JobKind::ExportFrame, "", work, [this](const std::string& cause) {
-                           finish({Notice::Kind::Failure, cause});
-                       }});
+    scheduler_.append(
+        {JobKind::ExportFrame, "", work, [this](const std::string& cause) { finish({Notice::Kind::Failure, cause}); }});
 }
 
 Activity RunExport::activity() const {

@@ -85,7 +85,7 @@ void drawLanesPage(Ui& ui, const DebugView& debug) {
         const WarpView& warp = debug.warps[i];
         const std::string where = placeText(ui.workspace.investigation, warp.place);
         const std::string state = warp.state == WarpState::Exited ? "has exited"
-                                  : warp.waitsFor.empty()         ? "runs at " + where
+                                  : warp.waitsFor.empty() ? "runs at " + where
                                                           : fmt::format("at {} waits for {}", where, warp.waitsFor);
         const std::string label = fmt::format("warp {} {}", i, state);
         if (ImGui::Selectable(label.c_str(), i == debug.thread.warp)) {

@@ -81,8 +81,7 @@ TEST_CASE("A lab that the session has never heard of plays, seeks and keeps its 
     };
     const BrightnessLab lab;
     SimulatedDevice device("");
-    Session session(
-        device, [] {}, lab);
+    Session session(device, [] {}, lab);
     const Workspace& workspace = session.workspace();
     applyAndWait(session, OpenSample{Sample::FourEdges});
     applyAndWait(session, Seek{3});
