@@ -50,7 +50,7 @@ SourceLine SourceMap::placeAt(int pc) const {
     return lineOf(program.module.locations[instruction->location]);
 }
 
-// Code of no line mostly prepares for the next one.
+// An instruction without a source line usually belongs to the next line.
 const ptx::Location* SourceMap::locationNear(int pc) const {
     const sim::Routine& routine = program.routineAt(pc);
     for (const int direction : {1, -1}) {

@@ -12,7 +12,7 @@
 
 namespace warploupe {
 
-// One call in a thread's stack. Inlined calls share their host's frame.
+// One call in a thread's stack. An inlined call uses the frame of the function that it is inlined in.
 struct Call {
     sim::Frame frame;
     int pc = 0;

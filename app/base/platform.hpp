@@ -39,7 +39,7 @@ private:
 class ProgramInMemory {
 public:
     explicit ProgramInMemory(std::string_view bytes);
-    // This process can start it by that name.
+    // A path by which this process can start the program.
     std::string path() const;
 
 private:
@@ -73,11 +73,11 @@ bool isSameFile(const std::string& first, const std::string& second);
 std::string extensionOf(const std::string& path);
 std::string fileNameOf(const std::string& path);
 std::string folderOf(const std::string& path);
-// Something that differs whenever the file is replaced or changed. Nothing if there is no file.
+// A text that changes whenever the file is replaced or changed. Nothing if there is no file.
 std::optional<std::string> fileVersion(const std::string& path);
 
 std::string homeFolder();
-// Where the program keeps what it remembers between runs, and what it could make again. They may not exist yet.
+// The folders for state that lasts between runs, and for caches. They may not exist yet.
 std::string stateFolder();
 std::string cacheFolder();
 // A path on which all of this user's processes agree, whatever their environments.
@@ -93,9 +93,9 @@ inline constexpr int signalStatus = 128;
 std::string ownExecutable();
 // The system ends this process after so many seconds, unless this is called again. 0 is never.
 void endProcessAfter(int seconds);
-// Whether a child with this status was ended in that way.
+// Whether a child with this status was ended by endProcessAfter.
 bool ranOutOfTime(int status);
-// Writing to a child that has died fails from now on, where it would have ended this process.
+// Ignores SIGPIPE, so that writing to a child that has died is an error and does not end this process.
 void surviveBrokenPipes();
 // While they are caught, Ctrl-C and a request to terminate only set the status that they would have given.
 void catchInterruptions(bool catches);
@@ -108,7 +108,7 @@ bool errorsGoToTerminal();
 
 std::size_t physicalMemoryBytes();
 
-// "2.36".
+// The C library's version, such as "2.36".
 std::string cLibraryVersion();
 
 bool runsUnderWsl();

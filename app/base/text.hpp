@@ -32,7 +32,7 @@ inline bool isUnspaced(char32_t character) {
     return (character >= 0x2e80 && character < 0xa000) || (character >= 0xff00 && character < 0xffa0);
 }
 
-// Without their ends, whether LF or CRLF. A final line end starts no line.
+// The lines without their LF or CRLF. No empty line is added after a final line end.
 std::vector<std::string_view> splitLines(std::string_view text);
 
 // Finite numbers between commas, semicolons, brackets or white space. The Error says that they were for `what`.

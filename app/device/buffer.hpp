@@ -40,13 +40,13 @@ struct Layout {
     bool operator==(const Layout&) const = default;
 };
 
-// Memory on a device. Only that device may follow `data`.
+// Memory on a device. Only that device may dereference `data`.
 struct Buffer {
     Layout layout;
     std::byte* data = nullptr;
 };
 
-// It frees the memory with its last owner.
+// The memory is freed when the last pointer goes.
 using BufferPtr = std::shared_ptr<const Buffer>;
 
 }  // namespace warploupe

@@ -62,7 +62,7 @@ std::string answer(Device& device, MessageReader request, std::shared_ptr<const 
 }  // namespace
 
 void serveLaunches(DeviceChoice choice) {
-    const File replies = takeStandardOutput();  // A kernel's printf must not land among them.
+    const File replies = takeStandardOutput();  // Keeps a kernel's printf out of the replies.
     const auto send = [&](const std::string& reply) {
         std::fwrite(reply.data(), 1, reply.size(), replies.get());
         std::fflush(replies.get());
@@ -87,7 +87,7 @@ CardProcess::CardProcess(std::string program, DeviceChoice device) : program_(st
 CardProcess::~CardProcess() = default;
 
 std::string CardProcess::exchange(const std::string& request, int timeLimit, const std::stop_token& stop) {
-    // It is kept only after a whole answer. Anything else ends it.
+    // The child is kept for the next launch only if it answers in full. Otherwise it is killed.
     std::unique_ptr<reproc::process> child = std::move(child_);
     if (!child) {
         surviveBrokenPipes();

@@ -42,9 +42,9 @@ std::string capabilityText(int capability);
 // A sentence that names the compute capability which a compiler's message shows the code to need, or nothing.
 std::string explainCapability(std::string_view message, int capability);
 
-// A sentence, after a space, that names the oldest card which gives a block that much; or nothing.
+// A space and a sentence that names the oldest card which gives a block that much shared memory; or nothing.
 std::string suggestCardForShared(std::size_t bytes);
-// Throws unless the card does.
+// Throws if the card cannot give a block that much.
 void requireSharedMemory(const Card& card, std::size_t bytes);
 
 }  // namespace warploupe

@@ -39,7 +39,7 @@ public:
     // On the host side, rows have no padding.
     virtual void write(const Buffer& buffer, const Rect& area, const void* pixels) = 0;
     virtual void read(const Buffer& buffer, const Rect& area, void* pixels) = 0;
-    // Padding included.
+    // The bytes as they lie in the buffer, with the padding of its rows.
     virtual void readBytes(const Buffer& buffer, std::size_t offset, std::span<std::byte> bytes) = 0;
     virtual void copy(const Buffer& from, const Buffer& to) = 0;
 

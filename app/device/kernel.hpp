@@ -34,8 +34,8 @@ public:
         std::function<std::string(const std::string& path)> readSource;
         // For a user's code, what the user calls each of those files.
         std::map<std::string, std::string> userPaths;
-        // For a file of a program, where addresses outlive a launch: both builds then number their variables, from
-        // this one on, and their functions alike.
+        // Set for a file of a whole program, where addresses outlive a launch. Both builds then give each variable and
+        // function the same number, and the variables' numbers start here.
         std::optional<std::size_t> firstVariable;
         // Gives debugPtx if that is empty. It may take a minute, and throws Cancelled if it is stopped.
         std::function<std::string(const std::stop_token&)> compileDebug;

@@ -72,7 +72,7 @@ struct Argument {
     std::string name;
     BufferPtr buffer;
     std::optional<TextureView> texture;
-    bool isOutput = false;  // Its writers are worth recording.
+    bool isOutput = false;  // The thread that writes each element is recorded.
     // With this, `value` is the parameter as it was, and is empty for an argument past the kernel's parameters.
     std::optional<Placement> placement;
 };

@@ -10,7 +10,7 @@ std::string_view asText(const Bytes& bytes) { return {reinterpret_cast<const cha
 
 Bytes takeValue(MessageReader& message) { return toBytes<char>(message.takeText()); }
 
-// All but the variable's name.
+// A Placement without its variable's name, so that it can be sent as bytes.
 auto plainParts(auto& placement) {
     return std::tie(placement.address, placement.holdsPointers, placement.isManaged, placement.isSurface,
                     placement.handle, placement.texels, placement.origin);
@@ -47,7 +47,7 @@ void putLaunch(MessageWriter& message, Device& device, const Launch& launch) {
             std::apply([&](const auto&... part) { (message.put(part), ...); }, plainParts(*argument.placement));
             message.putText(argument.placement->variable);
         }
-        // The first argument with the same buffer brings it.
+        // Where arguments share a buffer, only the first of them carries its bytes.
         const auto first = std::ranges::find(launch.arguments, argument.buffer, &Argument::buffer);
         message.put(argument.buffer ? first - launch.arguments.begin() : std::ptrdiff_t{-1});
         if (!argument.buffer || &*first != &argument) continue;

@@ -22,7 +22,7 @@ public:
         put(text.size());
         bytes_ += text;
     }
-    // Room for more, to be filled in.
+    // Appends that many bytes, for the caller to fill in.
     char* extend(std::size_t count) { return &*bytes_.insert(bytes_.end(), count, '\0'); }
     // Its size in 8 bytes, then the message.
     std::string framed() {
@@ -65,7 +65,8 @@ inline bool isWholeMessage(std::string_view framed) {
 void putContents(MessageWriter& message, Device& device, const Buffer& buffer);
 void takeContents(MessageReader& message, Device& device, const Buffer& buffer);
 
-// With only the optimised code. `known` is used again if it has the same, which spares the card loading it.
+// The launch has only the optimised code. If `known` has the same code it is reused, so the card does not load it
+// again.
 void putLaunch(MessageWriter& message, Device& device, const Launch& launch);
 Launch takeLaunch(MessageReader& message, Device& device, const std::shared_ptr<const KernelModule>& known);
 

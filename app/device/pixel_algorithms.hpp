@@ -47,13 +47,13 @@ namespace algorithms {
 
 inline constexpr int histogramBins = 128;
 
-// Of `image` minus `subtracted`, unless that has no data.
+// Summarises `image` minus `subtracted`, or `image` alone if `subtracted` has no data.
 Summary summarise(const SampleView& image, const SampleView& subtracted);
 // histogramBins counts for each channel. Samples outside the range go to the end bins.
 std::vector<std::uint32_t> histogram(const SampleView& image, float low, float high);
 void subtract(const SampleView& image, const SampleView& subtracted, const SampleView& result);
 void shrink(const SampleView& image, const Shrinkage& how, const SampleView& result);
-// Of the sizes of all the images' samples, each times its gain, the one with `rank` others above it.
+// Takes the absolute value of every sample times its image's gain, and returns the one with `rank` others above it.
 float magnitudeAtRank(const std::vector<SampleView>& images, const std::vector<float>& gains, std::int64_t rank);
 
 }  // namespace algorithms

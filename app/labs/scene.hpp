@@ -48,7 +48,7 @@ struct Tile {
     double pixelSize = 1;
     Range range;
     bool isSigned = false;
-    bool opaque = false;   // Its alpha is just a number.
+    bool opaque = false;   // Its fourth channel is data, not transparency.
     bool isTable = false;  // Where its numbers fit, they show without its colours.
     Summary summary;
 
@@ -123,7 +123,7 @@ struct Pane {
     std::vector<Plot>
         plots;  // Drawn instead of the tiles. A click on one selects along the first tile, if there is one.
     ValueTable table;
-    std::string message;  // Instead of any of them.
+    std::string message;  // Shown if there are no tiles, plots or table.
     bool isWipe = false;  // The first tile shows left of a line, and the second right of it.
     bool hasProbe = false;
 
@@ -131,9 +131,9 @@ struct Pane {
 };
 
 struct Scene {
-    Settings settings;  // What it shows. On the way to a far iteration, the one that has been reached.
+    Settings settings;  // What it shows. During a long seek, these have the iteration reached so far.
     Products products;
-    bool finished = true;  // False for a scene on the way.
+    bool finished = true;  // False for a scene that is shown during a long seek.
     std::vector<Pane> panes;
     bool flows = false;    // Each pane is read to write the next.
     std::string resultId;  // The tile that the lab is about.
@@ -169,7 +169,7 @@ struct Reporter {
     std::function<void(const std::string& activity, double share)> progress;
     std::function<void(Scene)> onTheWay;
 
-    // For launch `index` of `count`.
+    // Reports the start of launch `index` of `count`, and returns what reports its progress.
     Supervision supervise(std::string activity, double index, double count) const;
 };
 

@@ -14,7 +14,7 @@ struct Interop {
     bool active = false;
     std::string failure;  // On a card without interop: why.
 
-    // Tries it on a small texture, since no error code or property says whether it will work. Needs a current context.
+    // Tries interop on a small texture, since no property says whether it will work. Needs a current context.
     static Interop probe(const Device& device);
     // What to do about the failure, for this machine.
     static std::string remedy(const std::string& openGlRenderer);

@@ -25,7 +25,7 @@ struct TileDraw {
     Range range;
     bool isSigned = false;
     bool opaque = false;
-    int channel = -1;  // One alone, in grey; or all.
+    int channel = -1;  // The one channel to show, in grey. -1 shows all.
 
     MapKind map = MapKind::None;
     BufferPtr writers;
@@ -55,7 +55,7 @@ public:
 private:
     // The part of a buffer that a texture holds.
     struct Region {
-        Rect texels;  // In steps.
+        Rect texels;  // In units of `step` pixels.
         int step = 1;
         bool operator==(const Region&) const = default;
     };

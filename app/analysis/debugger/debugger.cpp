@@ -89,7 +89,7 @@ DebugViewPtr Debugger::move(Motion motion, Direction direction, const std::stop_
         switch (motion) {
             case Motion::Into: return event.startsLine;
             case Motion::Over:
-                // Having returned, it must not stop in the next function that the caller's line calls.
+                // After a return, the thread must not stop in the next function that the caller's line calls.
                 if (forward && event.isOwn) level = std::min(level, event.level);
                 return session.breaksAt(event, note) || (event.startsLine && event.level <= level);
             case Motion::Out: return session.breaksAt(event, note) || (event.isOwn && event.level < level);

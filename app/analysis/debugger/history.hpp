@@ -15,10 +15,10 @@ public:
     struct Event {
         const sim::Context& context;
         std::int64_t position;
-        bool executes;  // Its guard lets it.
+        bool executes;  // False if its predicate turns it off.
         SourceLine place;
         bool isOwn;
-        bool startsLine;  // It arrives at an own line, other than by returning to it.
+        bool startsLine;  // It reaches a line of the user's files, other than by returning to it.
         int level;        // As in a Call.
         const sim::Access* access = nullptr;
         bool fetches = false;
@@ -33,7 +33,7 @@ public:
     std::optional<std::int64_t> firstAfter(std::int64_t position, const Test& test, const std::stop_token& stop);
     std::optional<std::int64_t> lastBefore(std::int64_t position, const Test& test, const std::stop_token& stop);
 
-    // Past the last instruction is the last instruction, or the moment when the block was cut short.
+    // A position past the end goes to the last instruction, or to the moment when the block was cut short.
     void goToPosition(std::int64_t position, const std::stop_token& stop);
     void goToStep(std::int64_t step, const std::stop_token& stop);
 

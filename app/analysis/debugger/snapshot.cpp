@@ -12,7 +12,7 @@ namespace {
 
 using LaneScopes = std::array<std::optional<ThreadScope>, sim::warpSize>;
 
-// Each lane's own view of the same call, from wherever in it that lane stands.
+// For each lane, its scope in the same call, at that lane's own instruction.
 LaneScopes scopesOf(const Replay& replay, int warp, const std::vector<std::vector<Call>>& stacks, const Call& call) {
     LaneScopes scopes;
     for (int lane = 0; lane < sim::warpSize; ++lane) {

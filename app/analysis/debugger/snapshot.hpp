@@ -5,7 +5,7 @@
 
 namespace warploupe {
 
-// By routine. Views share them.
+// A cache of listings by routine, which DebugViews share.
 using Listings = std::map<int, std::shared_ptr<const PtxListing>>;
 
 // Describes the replay as it stands.

@@ -19,7 +19,7 @@ struct TypedValue {
     std::uint64_t bits = 0;
 };
 
-// One lane, seen from one of its calls.
+// The variables that one lane can see in one call of its stack.
 class ThreadScope {
 public:
     ThreadScope(const SourceMap& source, const sim::Block& block, int warp, int lane, const Call& call)

@@ -81,7 +81,7 @@ sim::Lanes* DataFlow::planesOf(const sim::Context& context) {
     return registers.data() + (context.banks[sim::FrameBank] - context.warp->registers.data());
 }
 
-// The simulator's own handler moves the origins as it will the values.
+// The instruction's own handler is run on the origins, so that they move as the values will.
 void DataFlow::shuffle(const sim::Context& context, const sim::Op& op) {
     sim::Lanes* planes = planesOf(context);
     const sim::Lanes values = op.operands[1].bank == sim::FrameBank ? planes[op.operands[1].plane] : sim::Lanes{};
@@ -129,7 +129,7 @@ void DataFlow::onAccess(const sim::Context& context, const sim::Access& access) 
         space == Space::Shared ? access.region.data - context.block->sharedMemory().data() : 0;
     const auto slot = static_cast<int>(static_cast<sim::Word>(access.region.start) >> sim::sharedSlotBits);
 
-    // An atomic is a load into its result, and a store of that joined with its operands.
+    // An atomic counts as a load into its result, then a store that depends on that load and on its operands.
     const bool atomic = access.kind == AccessKind::Atomic;
     const Operands& operands = operandsAt(context.pc);
     const sim::Slot result = operands.results.empty() ? sim::Slot{} : sim::Slot{sim::FrameBank, operands.results[0]};

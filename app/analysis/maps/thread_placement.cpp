@@ -101,7 +101,7 @@ std::optional<ThreadPlacement> placeThreads(Device& device, const Step& step, in
     const Terms sizes = termsOf(grid.threads, grid.blocks);
     for (int i = 1; i < terms; ++i) {
         if (sizes[i] > 1 && placement.x[i] == 0 && placement.y[i] == 0)
-            return std::nullopt;  // No writer moves along it.
+            return std::nullopt;  // All writers have the same index on this axis.
     }
     const auto [left, right] = rangeOf(placement.x, sizes);
     const auto [top, bottom] = rangeOf(placement.y, sizes);

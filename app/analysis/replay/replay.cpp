@@ -98,7 +98,7 @@ Replay::Replay(Device& device, const Step& step, Dim3 index, const std::stop_tok
     block_.start(index);
 }
 
-// They run optimised, as they did in the launch, which is also many times faster.
+// The earlier blocks run the optimised code, as they did in the launch. That is also many times faster.
 void Replay::runEarlierBlocks(Dim3 index, const std::stop_token& stop) {
     const Launch& launch = step_.launch;
     sim::Memory memory(launch.kernel.program());

@@ -43,7 +43,7 @@ void* allocateOnCard(std::size_t bytes) {
 
 cudaError_t freeOnCard(void* memory) {
     if (!hasPool()) return cudaFree(memory);
-    // Other threads can take the memory only once this stream has got past the call.
+    // Other threads can reuse the memory only after this stream has executed the free.
     const cudaError_t status = cudaFreeAsync(memory, ownStream());
     return status == cudaSuccess ? cudaStreamSynchronize(ownStream()) : status;
 }

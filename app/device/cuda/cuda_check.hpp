@@ -25,7 +25,7 @@ inline cudaStream_t ownStream() { return cudaStreamPerThread; }
 
 inline void finishCuda(std::string_view doing) { checkCuda(cudaStreamSynchronize(ownStream()), doing); }
 
-// Releasing fails only once CUDA has, and that has been reported by then.
+// A release fails only after an earlier CUDA error, which has already been reported, so the failure is ignored.
 template <auto Release>
 struct CudaRelease {
     // NOLINTNEXTLINE(bugprone-exception-escape): what could throw has run when the handle was made.

@@ -25,7 +25,7 @@ public:
     void gather(const Gather& job) override;
 
     // Milliseconds on the card for the launches one after another: the median of `repeats` runs, after a warm-up.
-    // They must agree on their constants.
+    // All the launches must set the same constants.
     double time(std::span<const Launch> launches, int repeats);
     // The same for any work that `enqueue` puts on ownStream().
     static double time(const std::function<void()>& enqueue, int repeats);

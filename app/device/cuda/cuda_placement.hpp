@@ -21,7 +21,7 @@ public:
 private:
     struct Placed {
         const Argument* argument;
-        std::byte* data;  // The buffer's, or the module's variable.
+        std::byte* data;  // On the card: the buffer, or the module's variable.
         CudaTexture* texture = nullptr;
     };
     void translate(Bytes& bytes, bool toCard) const;

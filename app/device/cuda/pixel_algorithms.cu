@@ -243,7 +243,7 @@ float magnitudeAtRank(const std::vector<SampleView>& images, const std::vector<f
         thrust::sort(onCard(), first, last);
         return *thrust::device_pointer_cast(chosen);
     }
-    // By their bits, as the card's radix sort has them, so that a NaN is the largest.
+    // Floats are compared by their bits, as in the card's radix sort, so that a NaN is the largest.
     std::ranges::nth_element(first, chosen, last, {}, [](float size) { return std::bit_cast<std::uint32_t>(size); });
     return *chosen;
 }

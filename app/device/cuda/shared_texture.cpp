@@ -25,7 +25,7 @@ void SharedTexture::fill(const Buffer& from, int columns, int rows) {
     constexpr const char* doing = "handing pixels to OpenGL";
     cudaGraphicsResource* resource = resource_.get();
     checkCuda(cudaGraphicsMapResources(1, &resource, ownStream()), doing);
-    cudaArray_t array = nullptr;  // It may be another at each mapping.
+    cudaArray_t array = nullptr;  // Each mapping may give a different array.
     checkCuda(cudaGraphicsSubResourceGetMappedArray(&array, resource, 0, 0), doing);
     checkCuda(
         cudaMemcpy2DToArrayAsync(array, 0, 0, from.data, from.layout.pitchBytes(), columns * from.layout.format.bytes(),

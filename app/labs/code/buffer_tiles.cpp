@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::size_t maxRects = 3000;
 
-// Runs of flagged cells, each joined to an equal run above it.
+// Covers the flagged cells with rectangles: a run in a row is merged with an equal run in the row above.
 std::vector<Rect> rectsOf(const std::vector<bool>& flags, int width, int height, int cell) {
     const int columns = divideUp(width, cell);
     std::vector<Rect> rects;

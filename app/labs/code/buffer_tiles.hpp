@@ -7,7 +7,7 @@
 
 namespace warploupe {
 
-// Of a buffer on a simulated device, as floats. `dtype` is NumPy's, and tells 64-bit integers from doubles.
+// The values of a buffer on a simulated device, as floats. `dtype` is NumPy's, and tells 64-bit integers from doubles.
 // Channels past the fourth are left out.
 Image valuesOf(const Buffer& buffer, const std::string& dtype);
 

@@ -55,7 +55,7 @@ StepPtr originOf(Device& host, const Settings& settings, const std::shared_ptr<c
     return found || scene.result() == nullptr ? found : scene.result()->step;
 }
 
-// Only these change what the launch is.
+// The settings without those that do not affect the launch itself.
 CodeSettings launchPartOf(CodeSettings settings) {
     settings.pingPong = settings.anyway = false;
     settings.iteration = 1;
@@ -64,7 +64,7 @@ CodeSettings launchPartOf(CodeSettings settings) {
     return settings;
 }
 
-// With the channels of `shape`, and its size if it is the same picture at full size.
+// Gives the reference the channels of `shape`. If it is as large as the full image, it is also reduced like that.
 Image fitted(const Image& reference, const Shape& shape, const Shape& full) {
     const bool shrinks =
         reference.shape.width == full.width && reference.shape.height == full.height && shape.width < full.width;
@@ -205,7 +205,7 @@ Scene CodeScenes::build(const Settings& settings, const Products& products, cons
     prepare(settings, products, reporter);
     if (run_) runStep(settings, reporter);
     if (!run_) verdict_.reset();
-    // Asking for the card checks again, which is what sends a launch there.
+    // Only refine() sends a launch to the card, so asking for the card must make it run again.
     if (codeOf(settings).anyway && !fromCard_ && !report_.cardFailed && step_) isChecked_ = false;
     return sceneOf(settings, reporter);
 }

@@ -39,14 +39,14 @@ private:
     std::shared_ptr<const Image> reduced_;
     std::shared_ptr<const Image> image_;
     std::optional<CodeSettings> bound_;  // What run_ was made from.
-    Products products_;                  // The same.
+    Products products_;                  // Also what run_ was made from.
     std::optional<UserRun> run_;
     CodeReport report_;
     std::shared_ptr<const Verdict> verdict_;
     bool isChecked_ = false;  // The verdict is on this very launch.
     std::string problem_;     // Why there is no launch, or it cannot start.
     bool mayUseCard_ = false;
-    int iteration_ = 0;  // Of the steps.
+    int iteration_ = 0;  // The iteration that step_ and shown_ hold.
     StepPtr step_;       // On the host.
     StepPtr shown_;      // The same on the device.
     int shownInput_ = -1;

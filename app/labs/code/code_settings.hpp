@@ -21,8 +21,8 @@ inline constexpr const char* sharedKey = "<shared>";
 struct Settings;
 
 struct CodeSettings {
-    std::string kernel;  // If the module has none of this name, its first.
-    Bindings bindings;   // The rest are proposed.
+    std::string kernel;  // If the module has no kernel of this name, its first is used.
+    Bindings bindings;   // What the user has set. Other parameters get proposed values.
     std::string output;  // The buffer to show. If there is none of this name, it is proposed.
     std::optional<Sampler> sampler;
     // For a copy of a built-in kernel: the lab whose launch proposes everything, and the tile that this writes.
@@ -33,8 +33,8 @@ struct CodeSettings {
     int iteration = 1;
     std::uint32_t seed = 0;
     std::int64_t budget = defaultBudget;
-    bool fullSize = false;  // On a card, where the other labs always use every pixel.
-    bool anyway = false;    // On the card despite findings.
+    bool fullSize = false;  // On a card: use the full image, not the simulator's small copy.
+    bool anyway = false;    // Run on the card even if there are findings.
 
     std::shared_ptr<const Image> reference;
     std::string referenceName;

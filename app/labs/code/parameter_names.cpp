@@ -33,7 +33,7 @@ ParameterRole roleOfName(std::string_view name) {
     };
     constexpr std::string_view weights = " filter kernel mask weights weight coeffs coefficients window ";
     if (says(weights) && says(" width size length len dim ")) return Taps;
-    // The first that fits: inPitch is a pitch, and no input.
+    // The first match wins, so inPitch is a pitch and not an input.
     constexpr std::array<std::pair<ParameterRole, std::string_view>, 12> meanings{{
         {Pitch, " pitch stride step ld linesize "},
         {Channels, " channels channel nchannels components bpp "},

@@ -122,7 +122,7 @@ private:
                role != ParameterRole::Histogram;
     }
 
-    // Without a name that says so, it is the last buffer that is not const, unless that is the only image.
+    // If no name marks an output, it is the last buffer that is not const, unless that is the only image.
     bool isOutput(const ptx::SourceVariable& parameter) const {
         if (parameter.type->element->isConst || roleOfName(parameter.name) == ParameterRole::Input) return false;
         if (roleOfName(parameter.name) == ParameterRole::Output) return true;

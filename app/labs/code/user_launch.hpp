@@ -35,12 +35,12 @@ struct UserLaunch {
     int bufferNamed(const std::string& name) const;
 };
 
-// Throws unless they all have names.
+// The kernel's parameters. Throws if one has no name.
 std::vector<const ptx::SourceVariable*> parametersOf(const Kernel& kernel);
 
 // The kernel's __constant__ variables that have no initial value. They are zero unless they are given one.
 std::vector<const ptx::SourceVariable*> settableConstants(const Kernel& kernel);
-// By its parameter's name, or null.
+// The argument for the parameter of this name, or null.
 const Argument* argumentNamed(const Launch& launch, const std::string& name);
 
 // Loads the arguments and uploads them. A missing, unknown or ill-typed one is an Error that names it.
@@ -52,7 +52,7 @@ StepPtr runOnCopies(Device& device, const Launch& launch, const std::function<Wr
 // The elements in which two runs of a launch differ by more than a card's rounding. Both are on a simulated device.
 std::int64_t countDifferences(const UserLaunch& user, const Step& a, const Step& b);
 
-// The errors among them, or the warnings.
+// The compiler's errors, or its warnings, as findings.
 std::vector<Finding> findingsOf(const std::vector<Diagnostic>& diagnostics, bool errors);
 
 }  // namespace warploupe

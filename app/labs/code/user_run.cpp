@@ -64,7 +64,7 @@ StepPtr UserRun::simulate(int iteration, const std::function<Supervision(int)>& 
         if (!isGranted_) launch.limits.budget /= 10;
         try {
             return host_.runRecording(launch, supervise(iteration - 1));
-        } catch (const sim::Fault&) {  // The check says what it was.
+        } catch (const sim::Fault&) {  // The checkers report the fault.
             wasCutShort_ = true;
             return noWriters(host_, launch);
         }

@@ -17,7 +17,7 @@ constexpr int mostBoxes = 40;
 constexpr int mostCells = 16;
 constexpr int previewSide = 96;
 
-// Every few pixels, scaled from 0 to 1.
+// A small preview that takes every few pixels, with values scaled from 0 to 1.
 Image previewOf(const BufferContents& contents, const Layout& layout) {
     const int step =
         divideUp(std::max(layout.width, layout.height), layout.height == 1 ? 2 * previewSide : previewSide);
@@ -98,7 +98,7 @@ std::vector<std::string> cellsOf(const BufferContents& contents, const Layout& l
 MemoryPicture pictureMemory(Device& device, const Capture& capture, const ProgramSettings& settings,
                             const std::stop_token& stop) {
     const HostStep& step = capture.steps[capture.calls[settings.call].step];
-    // At the end of a library's call, all that it did counts.
+    // At the last runtime call inside a library's call, the events of all of them are shown.
     const bool whole = settings.call == step.lastCall();
     std::map<int, MemoryBox::Event> events;
     MemoryPicture picture{.copies = true};

@@ -15,7 +15,7 @@ struct BufferContents;
 MemoryPicture pictureMemory(Device& device, const Capture& capture, const ProgramSettings& settings,
                             const std::stop_token& stop);
 
-// With the user's correction.
+// The buffer's layout, as the user has corrected it.
 const Layout& shapeOfBuffer(const Capture& capture, const ProgramSettings& settings, int buffer);
 
 // "5 × int", "64 × 48 float".

@@ -27,7 +27,7 @@ struct MemoryBox {
 struct MemoryPicture {
     std::vector<MemoryBox> boxes;
     int leftOut = 0;
-    bool copies = false;  // What is read goes to what is written.
+    bool copies = false;  // The call copies from the buffer read to the one written.
 };
 
 struct ProgramReport {

@@ -17,7 +17,7 @@ Verdict verdictAt(const Capture& capture, int call) {
     for (const ProgramFinding& found : capture.findings) verdict.findings.push_back(found.finding);
     for (const ProgramFinding& found : capture.hints) verdict.hints.push_back(found.finding);
     verdict.paint.resize(verdict.findings.size());
-    // What the host prints after a call belongs to it.
+    // A call's output includes what the host prints before the next call.
     verdict.printed = capture.output.substr(
         0, call + 1 < std::ssize(capture.calls) ? capture.calls[call + 1].outputBytes : std::string::npos);
     return verdict;
@@ -138,7 +138,7 @@ void ProgramScenes::showLaunch(Scene& scene, ProgramReport& report, Verdict& ver
             allSmall = allSmall && shapeOfBuffer(capture, settings, buffer).width <= 16 &&
                        shapeOfBuffer(capture, settings, buffer).height <= 2;
     }
-    // Unless the user has chosen, the largest of the program's own.
+    // Shows the user's choice, or else the largest buffer that is not a library's scratch space.
     const auto choose = [&](const std::map<int, int>& all, int wanted, std::vector<int>& listed) {
         const auto rank = [&](int buffer) {
             return std::tuple{buffer == wanted, !capture.buffers[buffer].isScratch, capture.buffers[buffer].bytes};

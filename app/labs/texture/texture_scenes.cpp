@@ -47,7 +47,7 @@ public:
         device.write(*buffer_, padded.bounds(), texels_.bytes.data());
     }
 
-    // One period on every side, with several pixels to a texel so that filtering shows.
+    // Fetches one texture's width beyond every edge, with several pixels to a texel so that filtering shows.
     Pane surroundings() const {
         const int each = std::max(1, surroundingsSide / 3 / std::max(texels_.size[0], texels_.size[1]));
         const float step = 1 / static_cast<float>(each);

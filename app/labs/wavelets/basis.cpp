@@ -58,7 +58,7 @@ std::optional<Basis> basisOf(Device& device, const Pyramid& pyramid, const Coeff
                 {1.0 * column.start, 1.0 * row.start, 1.0 * column.end - column.start, 1.0 * row.end - row.start});
         }
     }
-    // Pieces that wrapped are joined again, last first. A huge support is thinned.
+    // A support that wraps round an edge is joined into one piece, and a huge one is subsampled.
     const auto joined = [](const std::vector<float>& values, const std::vector<Run>& runs) {
         std::vector<float> all;
         for (const Run run : runs) all.insert(all.begin(), values.begin() + run.start, values.begin() + run.end);

@@ -14,7 +14,7 @@ namespace {
 
 constexpr float everything = std::numeric_limits<float>::infinity();
 
-// The smallest size that is kept. Ties with it are kept too.
+// The smallest absolute value that is kept. Coefficients equal to it are kept too.
 float sizeOfSmallestKept(const Device& device, const Pyramid& pyramid, const CoefficientEdits& edits) {
     std::vector<SampleView> bands;
     std::vector<float> gains;

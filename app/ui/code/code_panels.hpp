@@ -15,7 +15,7 @@ void drawLineList(const char* label, std::vector<std::string>& entries, const ch
 
 void drawEditorTab(Ui& ui, const Scene& scene);
 void drawPrintedTab(Ui& ui, const Scene& scene);
-// The file's name and how it fares, at the right of the drawer's tabs.
+// The file's name and its count of errors or findings, at the right of the drawer's tabs.
 void drawDocumentStatus(Ui& ui);
 
 // A line that has something wrong with it.

@@ -13,7 +13,7 @@
 namespace warploupe::ui {
 namespace {
 
-// Findings hold for the text that was compiled, so their lines are marked only while it is still that.
+// Findings refer to the text that was compiled, so their lines are marked only until the text is edited.
 std::vector<LineNote> notesFor(const Workspace& workspace, const Document& document) {
     std::vector<LineNote> notes;
     const auto add = [&](const std::vector<Finding>& findings, ImU32 colour, bool withMessage) {
@@ -30,7 +30,7 @@ std::vector<LineNote> notesFor(const Workspace& workspace, const Document& docum
     return notes;
 }
 
-// Of the program's current call, if it is in this file. Otherwise 0.
+// The line of the program's current call, or 0 if that is not in this file.
 int lineOfCall(const Workspace& workspace) {
     const CapturePtr& capture = workspace.products.capture;
     if (workspace.lab().runs != Runs::UsersProgram || !capture || capture->steps.empty()) return 0;

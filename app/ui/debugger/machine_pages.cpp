@@ -100,7 +100,7 @@ void drawArray(const ArrayView& array, const char* space, int fallbackRow) {
     ImGui::SetTooltip("%s[%d]:%s", array.name.c_str(), i, value.c_str());
 }
 
-// The row of an array that is as large as the block with a halo all round, or else a warp's width.
+// Guesses a flat array's row length: the block's width plus a halo if the size fits that, or else 32.
 int rowOfTile(const ArrayView& array, Dim3 block) {
     const int count = static_cast<int>(array.values.size()) / array.channels;
     for (int halo = 0; block.y > 1 && (block.x + 2 * halo) * (block.y + 2 * halo) <= count; ++halo) {

@@ -47,7 +47,7 @@ std::string valuesDeclaredAt(const DebugView* debug, SourceLine place) {
     return values;
 }
 
-// The launched kernel's, or for a library's kernel, the first that it calls.
+// The first line of the launched kernel or, for a library's kernel, of the user's code that it calls.
 int firstLineOfInterest(const SourceFile& file, const std::vector<std::string_view>& lines) {
     for (const int line : file.codeLines) {
         for (int number = std::max(1, line - 3); number <= std::min<int>(line, std::ssize(lines)); ++number) {

@@ -139,7 +139,7 @@ void drawMemoryPicture(Ui& ui, const Scene& scene) {
         drawText(next[0], theme().dim, "Arrays appear here once they are copied.");
     ImGui::SetCursorScreenPos({corner.x, std::max(next[0].y, next[1].y) - em(0.35f)});
     picture.leftOut > 0 ? dimText(fmt::format("and {} more buffers", picture.leftOut)) : ImGui::Dummy({});
-    // What the call touched comes into view.
+    // Scrolls to the buffers that the call touched.
     const int call = scene.settings.of<ProgramSettings>().call;
     if (std::exchange(*ImGui::GetStateStorage()->GetIntRef(1, -1), call) != call && lastTouched >= 0)
         ImGui::SetScrollY(lastTouched - ImGui::GetWindowHeight());

@@ -13,7 +13,7 @@
 namespace warploupe::ui {
 namespace {
 
-// The fields may pass through shapes that do not fit, so they are kept apart from the settings.
+// While the user types, the shape may not fit the buffer, so the fields edit `typed` and not the settings.
 void drawShapeFields(const Capture& capture, ProgramSettings& settings, int buffer, Layout& typed) {
     if (ImGui::IsWindowAppearing()) typed = shapeOfBuffer(capture, settings, buffer);
     heading(capture.buffers[buffer].name);

@@ -143,7 +143,7 @@ void drawSmoothingPanel(Ui& ui) {
     heading("Outside the image");
     segmentsOf("Address", settings.address, addressModeNames, addressHelps);
     offer(addressAdvice(settings), settings);
-    if (settings.weights == Weights::Custom) {  // The offer may have changed the radius.
+    if (settings.weights == Weights::Custom) {  // Custom weights must follow a change of the radius.
         settings.custom = withRadius(settings.custom, ui.workspace.settings.of<SmoothingLabSettings>().smoothing.radius,
                                      settings.radius);
     }

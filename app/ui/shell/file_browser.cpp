@@ -101,7 +101,7 @@ private:
             for (int i = clipper.DisplayStart; i < clipper.DisplayEnd; ++i) {
                 const Entry& entry = entries_[i];
                 const ImVec2 corner = ImGui::GetCursorScreenPos();
-                ImGui::PushID(i);  // The name is drawn apart, since a label would end at "##".
+                ImGui::PushID(i);  // The name is drawn separately, since Dear ImGui cuts labels at "##".
                 if (ImGui::Selectable("", entry.name == name_,
                                       ImGuiSelectableFlags_AllowDoubleClick | ImGuiSelectableFlags_NoAutoClosePopups)) {
                     if (entry.isFile) name_ = entry.name;

@@ -18,7 +18,7 @@ void drawLaunch(const Launch& launch) {
     heading("Launch");
     {
         const UseFont font(theme().mono, codeSize);
-        // A library's kernels have template arguments by the page.
+        // A library's kernels have very long template arguments, which are left out.
         const std::string name = ptx::sourceName(launch.kernel.name);
         paragraph(name.size() > 60 ? name.substr(0, name.find('<')) + "<…>" : name, theme().text);
     }

@@ -15,7 +15,7 @@ void drawRecentFiles(Ui& ui) {
     for (const std::string& path : paths) {
         const std::string name = fileNameOf(path);
         const ImVec2 corner = ImGui::GetCursorScreenPos();
-        ImGui::PushID(&path);  // The name is drawn apart, since a label would end at "##".
+        ImGui::PushID(&path);  // The name is drawn separately, since Dear ImGui cuts labels at "##".
         if (ImGui::Selectable("", false, 0, {std::max(em(14), sizeOfText(name).x), 0}))
             ui.commands.emplace_back(OpenFile{path});
         ImGui::PopID();

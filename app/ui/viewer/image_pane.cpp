@@ -20,7 +20,7 @@ public:
           camera_(view_->cameras[pane.camera]),
           projection_{screen} {
         fit_ = std::min(screen.width / pane.extent.width, screen.height / pane.extent.height);
-        // Of the panes that share a camera, the result's, or else the first, says what its limits are.
+        // Where panes share a camera, its limits come from the result's pane, or else from the first.
         const Scene& scene = *ui.workspace.scene;
         const auto holdsResult = [&](const Pane& other) {
             return other.camera == pane.camera && std::ranges::count(other.tiles, scene.resultId, &Tile::id) > 0;
@@ -119,7 +119,7 @@ private:
                   anchor.y + (screen.y + screen.height / 2 - pointer.y) / zoom});
     }
 
-    // A pixel that the selected thread read leads on to its own writer.
+    // Clicking a pixel that the selected thread read goes to the launch that wrote it.
     void pick() {
         const std::optional<Selection>& pixel = ui_.hovered;
         const Tile* tile = pixel ? ui_.workspace.scene->tile(pixel->tile) : nullptr;

@@ -58,7 +58,7 @@ void drawCell(ImVec2 centre, const std::vector<std::string>& lines, bool asChann
     }
 }
 
-// They fade in as pixels grow.
+// The pixels' numbers, which fade in as the pixels grow.
 void drawNumbers(Ui& ui, const Tile& tile, const Projection& projection, const Box& clip) {
     const View& view = ui.workspace.view;
     const MapKind map = mapOn(tile, ui.workspace);

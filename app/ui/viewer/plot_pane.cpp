@@ -9,7 +9,7 @@
 namespace warploupe::ui {
 namespace {
 
-// The texture's own stretch, the texels of the fetch, and a line that can be dragged.
+// Marks the texture's extent and the probe's texels, and draws the probe as a line that can be dragged.
 void drawProbeLine(Ui& ui, const Scene& scene, const Probe& probe) {
     const ImPlotRect limits = ImPlot::GetPlotLimits();
     const auto shade = [&](double from, double to, ImU32 colour) {

@@ -10,14 +10,14 @@ namespace {
 void markPixel(const Tile& tile, const Projection& projection, double x, double y, ImU32 colour) {
     const ImVec2 from = projection.toScreen(tile, x, y);
     const ImVec2 to = projection.toScreen(tile, x + 1, y + 1);
-    // Too small for an outline each, they merge into a patch.
+    // Pixels that are too small for an outline are filled instead.
     if (to.x - from.x > em(0.4f)) return drawMarker(from, to, colour);
     ImGui::GetWindowDrawList()->AddRectFilled({from.x - 1.5f, from.y - 1.5f}, {to.x + 1.5f, to.y + 1.5f}, colour);
 }
 
 void markReads(const Investigation& found, const Tile& tile, const Projection& projection) {
     const std::vector<Argument>& arguments = found.step->launch.arguments;
-    for (const FetchRecord& fetch : found.explanation->fetches) {  // Where the thread asked, out in the apron.
+    for (const FetchRecord& fetch : found.explanation->fetches) {  // Fetches outside the image.
         if (!tile.apron || !tile.shows(arguments[fetch.argument].buffer)) continue;
         for (const sim::Footprint::Tap& tap : fetch.footprint) {
             const auto [x, y, z] = tap.position;

@@ -6,7 +6,7 @@
 
 namespace warploupe::ui {
 
-// The scene's panes, in what is left of the current window. It only sets Ui::viewerArea if there are none.
+// The scene's panes, in what is left of the current window. With no panes, it only sets Ui::viewerArea.
 void drawViewer(Ui& ui);
 
 // The tools above them.

@@ -11,7 +11,7 @@ namespace warploupe::ui {
 
 // For one of Action::keys. It has ImGuiKey_None if there is no key of that name.
 ImGuiKeyChord chordNamed(const std::string& name);
-// The action's first key as it is shown, such as "Ctrl+O"; or all that a user needs to know.
+// The action's first key, such as "Ctrl+O". With `all`, its other keys too, apart from the keypad's.
 std::string keyText(const Action& action, bool all = false);
 
 // Sends the command of the key that was pressed.

@@ -26,7 +26,7 @@ bool mayBreakBetween(char32_t before, char32_t after) {
            (before == ' ' || ((isUnspaced(before) || isUnspaced(after)) && !staysOnOneLine(before, after)));
 }
 
-// A mark that nothing closes is just a character.
+// A ` or ** without its closing twin is drawn as it is.
 std::vector<Piece> piecesOf(std::string_view text) {
     std::vector<Piece> pieces;
     Emphasis emphasis = Emphasis::None;
@@ -82,7 +82,7 @@ void drawParagraph(std::string_view text, ImU32 colour) {
         if (piece->mayStartLine && at.x > left && at.x + needed > right) at = {left, at.y + lineHeight};
         const auto [font, size] = fontOf(piece->emphasis);
         const bool isCode = piece->emphasis == Emphasis::Code;
-        // What is wider than the panel breaks where it must.
+        // A word that is wider than the panel is broken between characters.
         for (std::string_view rest = piece->text; !rest.empty();) {
             const float room = right - at.x + (rest.ends_with(' ') ? size : 1);
             const std::string_view part(

@@ -72,7 +72,7 @@ FT_Face systemFaceWith(ImWchar character) {
     return fonts.faceWith(character);
 }
 
-// With `advance`, only that is wanted.
+// If `advance` is given, Dear ImGui wants only the glyph's width, not its bitmap.
 bool loadSystemGlyph(ImFontAtlas* atlas, ImFontConfig* source, ImFontBaked* baked, void*, ImWchar character,
                      ImFontGlyph* glyph, float* advance) {
     FT_Face face = systemFaceWith(character);

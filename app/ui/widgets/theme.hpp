@@ -22,7 +22,7 @@ struct Theme {
     ImFont* mono = nullptr;
 };
 
-// That of the current frame.
+// The theme of the current frame.
 const Theme& theme();
 
 // Call between frames. The style is rebuilt if either has changed, and the fonts are loaded the first time.

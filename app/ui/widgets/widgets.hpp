@@ -31,7 +31,7 @@ float drawText(ImVec2 position, ImU32 colour, std::string_view shown);
 void drawTag(ImVec2 position, std::string_view shown, ImU32 colour = IM_COL32_WHITE);
 ImVec2 sizeOfText(std::string_view shown);
 
-// For the last item.
+// Shown when the pointer rests on the last item drawn.
 void tooltip(std::string_view help);
 
 // Stays on the line if something this wide still fits.
