@@ -27,8 +27,6 @@ public:
     InputFile& operator=(const InputFile&) = delete;
 
     std::string_view bytes() const { return bytes_; }
-    // Another path to the open file, with none of the user's characters in it.
-    std::string plainAlias() const;
 
 private:
     File file_;

@@ -46,8 +46,7 @@ std::string CompileStage::addFolder(const std::string& path, const std::string& 
 void CompileStage::addSource(const ProgramFile& source, std::string_view appendix) {
     const std::string& path = source.path;
     std::string name = std::filesystem::path(path).stem().string().substr(0, 100);
-    std::ranges::replace_if(
-        name, [](char c) { return !inName(c) && c != '-'; }, '_');
+    std::ranges::replace_if(name, [](char c) { return !inName(c) && c != '-'; }, '_');
     while (userPaths_.contains(pathOf(name + ".cu"))) name += '_';
     const std::string copy = pathOf(name + ".cu");
     writeAtomically(copy, {source.text, appendix});

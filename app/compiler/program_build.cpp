@@ -34,7 +34,7 @@ ProgramBuild buildWithStub(const std::vector<ProgramFile>& sources, std::string 
         build.files.push_back({file.path, file.text});
         build.stagedPaths.push_back(file.stagedPath);
     }
-    for (std::size_t i = 0; KernelModule::Code & code : made.modules) {
+    for (std::size_t i = 0; KernelModule::Code& code : made.modules) {
         code.firstVariable = i == 0 ? 0 : build.modules.back().code->ptx(Build::Optimised).variables.size();
         build.modules.push_back(
             {std::make_shared<KernelModule>(std::move(code)), registersIn(products.modules[i++].log)});

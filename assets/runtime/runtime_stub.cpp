@@ -1,5 +1,5 @@
-// Linked into a user's program in place of the CUDA runtime. It holds next to no state of CUDA's: each entry point, appended
-// to this text as one line, hands its arguments to Warploupe. protocol.hpp is put in front of this text.
+// Linked into a user's program in place of the CUDA runtime. It holds next to no state of CUDA's: each entry point,
+// appended to this text as one line, hands its arguments to Warploupe. protocol.hpp is put in front of this text.
 
 #include <cuda_runtime_api.h>
 #include <execinfo.h>
@@ -35,7 +35,8 @@ pthread_mutex_t blocksMutex = PTHREAD_MUTEX_INITIALIZER;
 void* noteBlock(void* start, size_t size, bool isLive) {
     const auto address = reinterpret_cast<Word>(start);
     // Large blocks get huge pages, since a program spends more time in page faults than in filling them.
-    if (start != nullptr && size >= 4 << 20) madvise(reinterpret_cast<void*>(address & ~Word{4095}), size, MADV_HUGEPAGE);
+    if (start != nullptr && size >= 4 << 20)
+        madvise(reinterpret_cast<void*>(address & ~Word{4095}), size, MADV_HUGEPAGE);
     Answer& cell = blocks[address % (sizeof blocks / sizeof *blocks)];
     pthread_mutex_lock(&blocksMutex);
     if (cell.value == address) cell = {};

@@ -28,7 +28,7 @@ std::string aliasOf(const File& file) { return fmt::format("/proc/self/fd/{}", f
 }  // namespace
 
 InputFile::InputFile(const std::string& path) {
-    struct stat status {};
+    struct stat status{};
     if (stat(path.c_str(), &status) != 0) throw Error("{}.", lastError());
     if (S_ISDIR(status.st_mode)) throw Error("it is a folder.");
     if (!S_ISREG(status.st_mode)) throw Error("it is not a regular file.");
@@ -42,8 +42,6 @@ InputFile::InputFile(const std::string& path) {
 }
 
 InputFile::~InputFile() { munmap(const_cast<char*>(bytes_.data()), bytes_.size()); }
-
-std::string InputFile::plainAlias() const { return aliasOf(file_); }
 
 ProgramInMemory::ProgramInMemory(std::string_view bytes) {
     const File draft(fdopen(memfd_create("warploupe-program", MFD_CLOEXEC), "wb"));
@@ -79,7 +77,7 @@ void writeAtomically(const std::string& path, std::initializer_list<std::string_
     for (const std::string_view part : parts) {
         written = written && (part.empty() || std::fwrite(part.data(), 1, part.size(), file.get()) == part.size());
     }
-    struct stat earlier {};
+    struct stat earlier{};
     if (written && stat(target.c_str(), &earlier) == 0) fchmod(fileno(file.get()), earlier.st_mode);
     written =
         written && std::fflush(file.get()) == 0 &&
@@ -112,7 +110,7 @@ std::string folderOf(const std::string& path) {
 }
 
 std::optional<std::string> fileVersion(const std::string& path) {
-    struct stat status {};
+    struct stat status{};
     if (stat(path.c_str(), &status) != 0) return std::nullopt;
     return fmt::format("{} {} {}.{} {}.{}", status.st_ino, status.st_size, status.st_mtim.tv_sec,
                        status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);

@@ -16,8 +16,7 @@ namespace warploupe {
 namespace {
 
 std::string plainIdentifier(std::string name) {
-    std::ranges::replace_if(
-        name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
+    std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
     return name.substr(0, 40);
 }
 

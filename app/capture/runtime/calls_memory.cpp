@@ -168,9 +168,8 @@ void addMemoryCalls(EntryPoints& table) {
     table.add({"cudaMalloc3DArray"}, Plain, allocateArray);
     table.add({"cudaMallocArray"}, Plain,
               [](Runtime& runtime, Remote<Address> out, Remote<cudaChannelFormatDesc> description, std::size_t width,
-                 std::size_t height, unsigned flags) {
-                  allocateArray(runtime, out, description, {width, height, 0}, flags);
-              });
+                 std::size_t height,
+                 unsigned flags) { allocateArray(runtime, out, description, {width, height, 0}, flags); });
     table.add({"cudaFree"}, Waits, freeMemory<MemoryKind::Device>);
     table.add({"cudaFreeAsync"}, Plain, freeMemory<MemoryKind::Device>);
     table.add({"cudaFreeHost"}, Waits, freeMemory<MemoryKind::Pinned>);

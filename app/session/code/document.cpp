@@ -1,7 +1,6 @@
 #include "session/code/document.hpp"
 
 #include <algorithm>
-#include <filesystem>
 
 #include "base/text.hpp"
 
@@ -27,8 +26,7 @@ Document readDocument(const std::string& path) { return documentOf(path, readSou
 
 bool Document::isSameFile(const Document& other) const {
     if (!isOnDisk || !other.isOnDisk) return isOnDisk == other.isOnDisk && path == other.path;
-    std::error_code ignored;
-    return std::filesystem::equivalent(path, other.path, ignored);
+    return warploupe::isSameFile(path, other.path);
 }
 
 Document Document::withoutHistory() const {

@@ -155,10 +155,8 @@ TEST_CASE("a page is kept once, in memory or on disk") {
 TEST_CASE("a program that cannot start leaves no descriptor open") {
     const auto openDescriptors = [] { return std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {}); };
     const auto before = openDescriptors();
-    CHECK(mentions(errorFrom([] {
-                       LinkedProcess({"/absent", {"absent"}, "input", {}, 198, 199}, {});
-                   }),
-                   "No such file"));
+    CHECK(
+        mentions(errorFrom([] { LinkedProcess({"/absent", {"absent"}, "input", {}, 198, 199}, {}); }), "No such file"));
     CHECK(openDescriptors() == before);
 }
 
