@@ -19,6 +19,12 @@ include(third_party/dependencies.cmake)
 include(third_party/cuda.cmake)
 include(third_party/embed.cmake)
 
+# Most files compile faster than the templates that they use, so they go in batches. No file needs to know: see the script.
+set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile source files in batches")
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
+list(PREPEND CMAKE_CXX_COMPILER_LAUNCHER ${PROJECT_SOURCE_DIR}/third_party/compile-batch)
+add_compile_options(-Wno-subobject-linkage)  # GCC takes the files of a batch for headers.
+
 # Aggregates here leave members to their defaults on purpose.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 

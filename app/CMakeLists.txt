@@ -1,6 +1,6 @@
 # One library a folder, from the bottom up. docs/architecture.md has the picture.
 
-# Most files compile faster than the headers that they include, so those are compiled once for many folders.
+# Common headers are compiled once for many folders.
 # add_header_set(NAME [OPTIONS OPTION...] [HEADERS HEADER...]): the standard headers and those given. A precompiled header
 # serves only the options that it was made with, so the targets that use the set get those too.
 file(CONFIGURE OUTPUT empty.cpp CONTENT "")
@@ -59,6 +59,7 @@ add_folder(image HEADERS standard ON base USES libzip::zip PNG::PNG JPEG::JPEG T
 add_folder(ptx HEADERS standard ON base)
 
 add_folder(simulator HEADERS simulator ON ptx USES xbyak::xbyak)
+set_target_properties(simulator PROPERTIES UNITY_BUILD_BATCH_SIZE 8)  # Here the time goes on optimising.
 
 add_folder(device HEADERS device ON simulator image USES reproc++)
 target_link_libraries(device PRIVATE $<LINK_ONLY:CUDA::cudart_static>)

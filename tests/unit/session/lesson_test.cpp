@@ -98,7 +98,7 @@ TEST_CASE("Every lesson that ships plays to its end, and tells a right answer fr
                 session.apply(ShowSolution{});
                 updateUntil(session,
                             [&] { return progress.attempt.isOver() || !(workspace.playing || session.busy()); });
-                session.update();
+                while (!progress.attempt.isOver() && (session.update() || session.busy())) std::this_thread::yield();
                 CHECK(progress.attempt.state == Attempt::State::Shown);
             } else {
                 applyAndWait(session, Predict{"-12345"});
