@@ -47,7 +47,10 @@ void readAs(Device& device, const Buffer& buffer, const Rect& area, float maximu
 
 DeviceImage allocateImage(Device& device, const Shape& shape, Scalar scalar) {
     const PixelFormat format{scalar, shape.channels == 1 && scalar == Scalar::F32 ? 1 : 4};
-    return {device.allocate(Layout::pitched(shape.width, shape.height, format)), shape};
+    Layout layout = Layout::pitched(shape.width, shape.height, format);
+    // A card writes wide rows a little faster if they start at multiples of 256 bytes. It shows in wavelet subbands.
+    if (layout.width > 2048) layout.pitch = divideUp(layout.width, 64) * 64;
+    return {device.allocate(layout), shape};
 }
 
 DeviceImage upload(Device& device, const Image& image, Scalar scalar) {
