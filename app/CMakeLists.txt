@@ -78,7 +78,7 @@ add_subdirectory(prebuild)
 add_folder(labs HEADERS labs ON capture)
 add_folder(session HEADERS session ON labs USES nlohmann_json::nlohmann_json)
 
-add_folder(render HEADERS labs ON labs imgui::imgui USES glfw glad::glad PNG::PNG)
+add_folder(render HEADERS labs ON labs imgui::imgui USES ${IMPLOT_LIBRARY} glfw glad::glad PNG::PNG)
 add_folder(ui HEADERS session ON render session USES ${IMPLOT_LIBRARY} nlohmann_json::nlohmann_json Fontconfig::Fontconfig Freetype::Freetype)
 
 add_folder(bench HEADERS device PATH ${PROJECT_SOURCE_DIR}/bench ON labs USES TBB::tbb nlohmann_json::nlohmann_json)

@@ -20,10 +20,10 @@
 namespace warploupe {
 namespace {
 
-constexpr const char* cannotStart = "Cannot start the program";
+constexpr const char* cannotStartProgram = "Cannot start the program";
 
 void requireSuccess(bool succeeded) {
-    if (!succeeded) throw Error("{}: {}.", cannotStart, std::generic_category().message(errno));
+    if (!succeeded) throw Error("{}: {}.", cannotStartProgram, std::generic_category().message(errno));
 }
 
 }  // namespace
@@ -33,9 +33,9 @@ void LinkedProcess::Unmap::operator()(std::byte* memory) const noexcept { munmap
 LinkedProcess::LinkedProcess(Start start, std::stop_token stop) : stop_(std::move(stop)) {
     std::array ends{-1, -1};
     requireSuccess(socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) == 0);
-    socket_ = Descriptor(ends[0], cannotStart);
-    const Descriptor theirSocket(ends[1], cannotStart);
-    const Descriptor shared(memfd_create("warploupe-shared", MFD_CLOEXEC), cannotStart);
+    socket_ = Descriptor(ends[0], cannotStartProgram);
+    const Descriptor theirSocket(ends[1], cannotStartProgram);
+    const Descriptor shared(memfd_create("warploupe-shared", MFD_CLOEXEC), cannotStartProgram);
     requireSuccess(ftruncate(shared.get(), memoryBytes) == 0);
     void* mapped = mmap(nullptr, memoryBytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE, shared.get(), 0);
     requireSuccess(mapped != MAP_FAILED);
@@ -48,11 +48,11 @@ LinkedProcess::LinkedProcess(Start start, std::stop_token stop) : stop_(std::mov
     Descriptor input;
     Descriptor output;
     if (start.input) {
-        input = Descriptor(memfd_create("warploupe-input", MFD_CLOEXEC), cannotStart);
+        input = Descriptor(memfd_create("warploupe-input", MFD_CLOEXEC), cannotStartProgram);
         requireSuccess(pwrite(input.get(), start.input->data(), start.input->size(), 0) >= 0);
         requireSuccess(pipe2(ends.data(), O_CLOEXEC) == 0);
-        outputPipe_ = Descriptor(ends[0], cannotStart);
-        output = Descriptor(ends[1], cannotStart);
+        outputPipe_ = Descriptor(ends[0], cannotStartProgram);
+        output = Descriptor(ends[1], cannotStartProgram);
         fcntl(outputPipe_.get(), F_SETFL, O_NONBLOCK);
         request.descriptors.insert(
             request.descriptors.end(),

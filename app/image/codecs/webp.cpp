@@ -8,7 +8,7 @@
 namespace warploupe::codecs {
 namespace {
 
-constexpr float quality = 75;
+constexpr float webpQuality = 75;
 
 void require(bool condition, const char* fault) {
     if (!condition) throw damaged("WebP", fault);
@@ -63,7 +63,7 @@ std::string encodeWebp(const Image& image) {
     const auto encode = channels == 4 ? WebPEncodeRGBA : WebPEncodeRGB;
     std::uint8_t* file = nullptr;
     const std::size_t size =
-        encode(bytesOf(image, channels).data(), shape.width, shape.height, shape.width * channels, quality, &file);
+        encode(bytesOf(image, channels).data(), shape.width, shape.height, shape.width * channels, webpQuality, &file);
     const std::unique_ptr<void, void (*)(void*)> owner(file, WebPFree);
     if (size == 0) throw cannotHold("it is too large for libwebp");
     return {reinterpret_cast<const char*>(file), size};
