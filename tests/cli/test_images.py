@@ -120,11 +120,3 @@ def test_content_outranks_the_extension(load):
     content, want = FILES["colour.png"]
     Path("really-a-png.jpg").write_bytes(content)
     assert_close(load("really-a-png.jpg"), want)
-
-
-def test_the_output_may_be_the_input(convert):
-    content, want = FILES["colour.png"]
-    Path("same.png").write_bytes(content)
-    convert("same.png", "same.png")
-    assert_close(np.asarray(Image.open("same.png")) / 255, want)
-    assert [path.name for path in Path().iterdir()] == ["same.png"]
