@@ -12,7 +12,7 @@ namespace warploupe::session {
 namespace {
 
 constexpr int mostFrames = 1000;
-// ImageMagick holds all frames at once, at 16 bytes a pixel.
+// All frames are held in memory until the last, at 3 bytes a pixel.
 constexpr std::size_t mostGifPixels = 100'000'000;
 
 int framesOf(const ExportRun& request) { return (request.last - request.first) / request.every + 1; }
